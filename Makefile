@@ -1,7 +1,7 @@
 # The linters and the Thrift compiler are installed on first use, with micromamba.
 TOOLS = $(shell test/lab/lab path tools)/bin
 LINTERS = $(shell test/lab/lab path linters)/bin
-SCRIPTS = .ci/run thrift/generate test/all test/bench test/servers.sh test/lab/lab test/clients/run test/sketches/record
+SCRIPTS = .ci/run thrift/generate test/all test/bench test/servers.sh test/lab/lab test/lab/hdfs.sh test/clients/run test/sketches/record
 PYTHON_SCRIPTS = test/workloads/run test/expressions/record
 
 # The shared cache holds the paths of other checkouts. Once one is gone, its generated code counts as handwritten.

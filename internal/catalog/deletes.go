@@ -141,7 +141,7 @@ func (c *Catalog) deleteOne(ctx context.Context, d deletion, request warehouse.D
 	case d.Mode != deleteAll && d.taken:
 		return nil
 	case d.Mode == deleteContents:
-		return files.Empty(ctx, d.Location)
+		return files.Empty(ctx, d.Location, request.Purge)
 	case d.Mode == deleteEmpty:
 		return files.Prune(ctx, d.Location)
 	}

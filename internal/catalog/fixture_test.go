@@ -50,8 +50,8 @@ func (d *faultyDisk) Move(ctx context.Context, from, to string) error {
 	return d.around(func() error { return d.Local.Move(ctx, from, to) })
 }
 
-func (d *faultyDisk) Empty(ctx context.Context, dir string) error {
-	return d.around(func() error { return d.Local.Empty(ctx, dir) })
+func (d *faultyDisk) Empty(ctx context.Context, dir string, purge bool) error {
+	return d.around(func() error { return d.Local.Empty(ctx, dir, purge) })
 }
 
 func (d *faultyDisk) Delete(ctx context.Context, deletion warehouse.Deletion) error {
@@ -77,13 +77,14 @@ func eachFixture(t *testing.T, test func(f *fixture)) {
 
 func newFixture(t *testing.T, root, url string) *fixture {
 	f := &fixture{Assertions: require.New(t), ctx: WithSession(t.Context(), &Session{User: "ann"}), disk: &faultyDisk{}, root: root}
-	objects, err := store.Open(f.ctx, url)
+	settings := storetest.Settings(url, config.Warehouse.Name, root+"/w")
+	objects, err := store.Open(f.ctx, settings)
 	f.NoError(err)
 	t.Cleanup(func() { f.NoError(objects.Close()) })
-	files, err := warehouse.New(root + "/w")
+	files, err := warehouse.New(settings)
 	f.NoError(err)
 	files.FileSystems["file"] = f.disk
-	f.Catalog, err = Open(f.ctx, objects, files, config.Values{}, zap.NewNop())
+	f.Catalog, err = Open(f.ctx, objects, files, settings, zap.NewNop())
 	f.NoError(err)
 	return f
 }

@@ -15,7 +15,7 @@ var secrets = regexp.MustCompile(`(?i)(password=)[^\s"]+|(//[^\s/:]*:)\S*(@)`)
 // Run executes a command line and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "metastore", Short: "A Hive-compatible metastore server", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand(serveCommand())
+	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), versionCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

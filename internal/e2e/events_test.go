@@ -274,16 +274,14 @@ func alone(t *testing.T, settings map[*config.Setting]string, test func(e *env))
 	}
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, url string) {
-		values, err := config.Values{}.With(config.Port, "0")
-		require.NoError(t, err)
-		values, err = values.With(config.Warehouse, t.TempDir())
-		require.NoError(t, err)
+		values := storetest.Settings(url, config.Warehouse.Name, t.TempDir())
 		for setting, value := range settings {
+			var err error
 			values, err = values.With(setting, value)
 			require.NoError(t, err)
 		}
 		start := func() string {
-			running, err := server.Start(t.Context(), server.Options{Database: url, Settings: values, Log: zap.NewNop()})
+			running, err := server.Start(t.Context(), server.Options{Settings: values, Log: zap.NewNop()})
 			require.NoError(t, err)
 			t.Cleanup(func() { require.NoError(t, running.Stop()) })
 			return running.URI()

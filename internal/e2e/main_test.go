@@ -71,11 +71,9 @@ func startTargets(stops *[]func() error) error {
 
 // startServer serves on a free port, and logs errors only.
 func startServer(database, warehouse string) (*server.Server, error) {
-	settings, portErr := config.Values{}.With(config.Port, "0")
-	settings, warehouseErr := settings.With(config.Warehouse, warehouse)
-	log, logErr := zap.NewDevelopment(zap.IncreaseLevel(zap.ErrorLevel))
-	if err := errors.Join(portErr, warehouseErr, logErr); err != nil {
+	log, err := zap.NewDevelopment(zap.IncreaseLevel(zap.ErrorLevel))
+	if err != nil {
 		return nil, err
 	}
-	return server.Start(context.Background(), server.Options{Database: database, Settings: settings, Log: log})
+	return server.Start(context.Background(), server.Options{Settings: storetest.Settings(database, config.Warehouse.Name, warehouse), Log: log})
 }

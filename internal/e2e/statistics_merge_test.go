@@ -10,6 +10,7 @@ import (
 	"metastore/internal/config"
 	"metastore/internal/server"
 	"metastore/internal/sketch/sketchtest"
+	"metastore/internal/store/storetest"
 	"metastore/thrift/hms"
 )
 
@@ -17,13 +18,9 @@ const idIsAccurate = `{"COLUMN_STATS":{"id":"true"}}`
 
 // useServerWith switches the test to a server of its own, on SQLite, that has one more setting.
 func (e *env) useServerWith(setting *config.Setting, value string) {
-	dir, settings := e.t.TempDir(), config.Values{}
-	for s, value := range map[*config.Setting]string{config.Port: "0", config.Warehouse: filepath.Join(dir, "w"), setting: value} {
-		var err error
-		settings, err = settings.With(s, value)
-		e.NoError(err)
-	}
-	running, err := server.Start(e.ctx, server.Options{Database: filepath.Join(dir, "metastore.db"), Settings: settings, Log: zap.NewNop()})
+	dir := e.t.TempDir()
+	settings := storetest.Settings(filepath.Join(dir, "metastore.db"), config.Warehouse.Name, filepath.Join(dir, "w"), setting.Name, value)
+	running, err := server.Start(e.ctx, server.Options{Settings: settings, Log: zap.NewNop()})
 	e.NoError(err)
 	e.t.Cleanup(func() { e.NoError(running.Stop()) })
 	*e = *newEnv(e.t, &target{e.target.name, running.URI(), running.URI()})

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"go.uber.org/zap"
@@ -17,11 +16,11 @@ import (
 const probeTimeout = 3 * time.Second
 
 // serveHTTP answers /healthz while the process runs, and /readyz while the database answers too.
-func (s *Server) serveHTTP(ctx context.Context, core *catalog.Catalog, host string, port uint16) error {
-	if port == 0 {
+func (s *Server) serveHTTP(ctx context.Context, core *catalog.Catalog, host string, port string) error {
+	if port == "0" {
 		return nil
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, strconv.Itoa(int(port))))
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
 	if err != nil {
 		return err
 	}

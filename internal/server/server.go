@@ -25,12 +25,8 @@ const stopTimeout = 30 * time.Second
 
 // Options describes a server.
 type Options struct {
-	Database string
 	Settings config.Values
-	// HTTPPort is 0 for none. With HTTPOptional, the server goes on without it if it is taken.
-	HTTPPort     uint16
-	HTTPOptional bool
-	Log          *zap.Logger
+	Log      *zap.Logger
 }
 
 // Server is a running metastore.
@@ -46,7 +42,7 @@ type Server struct {
 
 // Start returns once the server answers. ctx bounds the start only.
 func Start(ctx context.Context, options Options) (_ *Server, err error) {
-	files, err := warehouse.New(options.Settings.Get(config.Warehouse))
+	files, err := warehouse.New(options.Settings)
 	if err != nil {
 		return nil, fmt.Errorf("the warehouse is not valid: %w", err)
 	}
@@ -55,7 +51,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	}
 	s := &Server{log: options.Log}
 	s.stopping, s.beginStop = context.WithCancel(context.Background())
-	if s.store, err = store.Open(ctx, options.Database); err != nil {
+	if s.store, err = store.Open(ctx, options.Settings); err != nil {
 		return nil, err
 	}
 	core, err := catalog.Open(ctx, s.store, files, options.Settings, s.log)
@@ -82,9 +78,10 @@ func (s *Server) listen(ctx context.Context, core *catalog.Catalog, options Opti
 	if s.thrift, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, options.Settings.Get(config.Port))); err != nil {
 		return fmt.Errorf("cannot open the Thrift port: %w", err)
 	}
-	switch err := s.serveHTTP(ctx, core, host, options.HTTPPort); {
+	httpPort, asked := options.Settings.Lookup(config.HTTPPort)
+	switch err := s.serveHTTP(ctx, core, host, httpPort); {
 	case err == nil:
-	case options.HTTPOptional:
+	case !asked:
 		s.log.Warn("serving without the HTTP port; choose another with --http-port", zap.Error(err))
 	default:
 		return errors.Join(fmt.Errorf("cannot open the HTTP port: %w", err), s.thrift.Close())

@@ -17,7 +17,11 @@ import (
 	"github.com/go-sql-driver/mysql"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"metastore/internal/config"
 )
+
+const maxConnections = 16
 
 const connectTimeout = 10 * time.Second
 
@@ -30,12 +34,20 @@ type source struct {
 	file    string
 	dialect *dialect
 	open    func() (*sql.DB, error)
+
+	connections int // at most
 }
 
 // A mistyped URL or another driver's connection string must not become the name of a new, empty file.
 var notAFile = regexp.MustCompile(`(?i)^[a-z][\w+]*:|://|:.*@|@tcp\(|:\d+(/|$)|^(postgres|postgresql|mysql|jdbc)\W*//|\b(host|dbname|password)=|^:memory:$|^-|^$`)
 
-func parseSource(location string) (source, error) {
+func parseSource(settings config.Values) (source, error) {
+	parsed, err := parseLocation(settings.Get(config.Database))
+	parsed.connections = maxConnections
+	return parsed, err
+}
+
+func parseLocation(location string) (source, error) {
 	location = strings.TrimSpace(location)
 	if !notAFile.MatchString(location) {
 		return sqliteSource(location)

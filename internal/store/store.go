@@ -18,6 +18,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
+	"metastore/internal/config"
 	"metastore/internal/wire"
 )
 
@@ -26,8 +27,6 @@ const MaxObjectSize = 30 << 20
 
 // MaxName limits the bytes in the name of anything but a partition.
 const MaxName = 256
-
-const maxConnections = 16
 
 var (
 	// ErrDatabase marks a failure of the database. Its cause may quote SQL, and is for the log only.
@@ -45,9 +44,9 @@ type ObjectStore struct {
 	writes  writeQueue
 }
 
-// Open connects to the database at a file path or URL, and creates the schema if it is empty.
-func Open(ctx context.Context, location string) (*ObjectStore, error) {
-	source, err := parseSource(location)
+// Open connects to the database that the settings name, and creates the schema if it is empty.
+func Open(ctx context.Context, settings config.Values) (*ObjectStore, error) {
+	source, err := parseSource(settings)
 	if err != nil {
 		return nil, err
 	}
@@ -55,8 +54,8 @@ func Open(ctx context.Context, location string) (*ObjectStore, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", source.name, err)
 	}
-	pool.SetMaxOpenConns(maxConnections)
-	pool.SetMaxIdleConns(maxConnections)
+	pool.SetMaxOpenConns(source.connections)
+	pool.SetMaxIdleConns(source.connections)
 	s := &ObjectStore{pool: pool, dialect: source.dialect, source: source, writes: newWriteQueue()}
 	s.db, err = gorm.Open(s.dialect.gorm(pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
 	if err == nil {

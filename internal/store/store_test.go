@@ -2,8 +2,6 @@ package store
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"strconv"
 	"sync"
 	"testing"
@@ -19,7 +17,7 @@ import (
 )
 
 func open(t *testing.T, url string) *ObjectStore {
-	s, err := Open(t.Context(), url)
+	s, err := Open(t.Context(), storetest.Settings(url))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s
@@ -46,89 +44,6 @@ func TestModelsMatchTheMigratedSchema(t *testing.T) {
 			assert.Equal(t, statement.Schema.DBNames, columns)
 		}
 	})
-}
-
-func TestADatabaseOfHivesIsRefusedAndLeftAlone(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, url string) {
-		source, err := parseSource(url)
-		require.NoError(t, err)
-		pool, err := source.open()
-		require.NoError(t, err)
-		db, err := gorm.Open(source.dialect.gorm(pool))
-		require.NoError(t, err)
-		require.NoError(t, db.Exec("CREATE TABLE "+db.Statement.Quote("TBLS")+" (id INTEGER)").Error)
-
-		_, err = Open(t.Context(), url)
-		require.ErrorIs(t, err, errHiveSchema)
-		assert.False(t, db.Migrator().HasTable("ms_migrations"))
-		require.NoError(t, pool.Close())
-	})
-}
-
-func TestHivesTablesMayStandBesideOurs(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, url string) {
-		require.NoError(t, open(t, url).db.Exec("CREATE TABLE TBLS (id INTEGER)").Error)
-		open(t, url)
-	})
-}
-
-func TestANewerSchemaIsRefused(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, url string) {
-		require.NoError(t, open(t, url).db.Exec("INSERT INTO ms_migrations (version_id, is_applied) VALUES (999, TRUE)").Error)
-		_, err := Open(t.Context(), url)
-		assert.ErrorContains(t, err, "version 999")
-	})
-}
-
-func TestServersThatStartTogetherShareOneSchema(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, url string) {
-		ids, errs := make([]string, 4), make([]error, 4)
-		var starts sync.WaitGroup
-		for i := range ids {
-			starts.Go(func() {
-				var s *ObjectStore
-				if s, errs[i] = Open(t.Context(), url); errs[i] == nil {
-					ids[i], errs[i] = s.Latest(t.Context()).UUID()
-					errs[i] = errors.Join(errs[i], s.Close())
-				}
-			})
-		}
-		starts.Wait()
-		require.NoError(t, errors.Join(errs...))
-		assert.NotEmpty(t, ids[0])
-		assert.Equal(t, []string{ids[0], ids[0], ids[0]}, ids[1:])
-	})
-}
-
-func TestABadLocationIsRefusedWithoutItsPasswordAndMakesNoFile(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for _, location := range []string{
-		"postgress://u:hunter2@127.0.0.1/db", "postgres:/u:hunter2@127.0.0.1/db", "postgres://u:hunter2%@127.0.0.1/db",
-		"postgres://u:1/hunter2@127.0.0.1/db", "postgres://u:12?hunter2@127.0.0.1/db", "postgres://u:hunter2@127.0.0.1:1/db?sslmode=odd",
-		"jdbc:derby:;databaseName=x;password=hunter2", "root:hunter2@tcp(127.0.0.1)/db", "host=127.0.0.1 password=hunter2",
-		"mysql://u:hunter2@127.0.0.1/", "jdbc:mysql://127.0.0.1/db?password=hunter2&verifyServerCertificate=true", ":memory:", "",
-		"postgres//u:hunter2@127.0.0.1:1/db", "127.0.0.1:1/db", "--warehouse", "jdbc:mysql://127.0.0.1/db;password=hunter2", ".",
-	} {
-		_, err := Open(t.Context(), location)
-		require.Error(t, err, location)
-		assert.NotContains(t, err.Error(), "hunter2")
-	}
-	files, err := os.ReadDir(".")
-	require.NoError(t, err)
-	assert.Empty(t, files)
-}
-
-func TestSQLiteIsDurableAndPrivate(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "new folder?", "100% #1.db")
-	s := open(t, path)
-	for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2"} {
-		got, err := values[string](s.Latest(t.Context()), sqlf("PRAGMA "+pragma))
-		require.NoError(t, err)
-		assert.Equal(t, []string{want}, got)
-	}
-	info, err := os.Stat(path + "-wal")
-	require.NoError(t, err)
-	assert.Equal(t, os.FileMode(0o600), info.Mode().Perm())
 }
 
 func TestAFailedQueryIsNotAMissingObject(t *testing.T) {

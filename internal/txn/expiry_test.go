@@ -31,10 +31,10 @@ var orders = store.ACIDTable{DatabaseName: "sales", Table: "orders"}
 
 func each(t *testing.T, test func(f *fixture)) {
 	storetest.Each(t, func(t *testing.T, url string) {
-		objects, err := store.Open(t.Context(), url)
+		objects, err := store.Open(t.Context(), storetest.Settings(url))
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, objects.Close()) })
-		files, err := warehouse.New(t.TempDir())
+		files, err := warehouse.New(storetest.Settings(url, config.Warehouse.Name, t.TempDir()))
 		require.NoError(t, err)
 		core, err := catalog.Open(t.Context(), objects, files, config.Values{}, zap.NewNop())
 		require.NoError(t, err)
@@ -229,7 +229,7 @@ func TestLocksWorkAfterManyServersHaveMadeTheSchemaAtOnce(t *testing.T) {
 		var group sync.WaitGroup
 		for i := range failures {
 			group.Go(func() {
-				objects, err := store.Open(t.Context(), url)
+				objects, err := store.Open(t.Context(), storetest.Settings(url))
 				if failures[i] = err; err == nil {
 					_, err = NewManager(nil, objects, config.Values{}, nil).Lock(t.Context(), &hms.LockRequest{Component: []*hms.LockComponent{{Type: exclusive, Dbname: "d"}}})
 					failures[i] = errors.Join(err, objects.Close())

@@ -34,6 +34,9 @@ func unlessMissing(err error) error {
 	return err
 }
 
+// Reaches implements FileSystem.
+func (Local) Reaches(string) bool { return true }
+
 // MakeDir implements FileSystem.
 func (l Local) MakeDir(ctx context.Context, dir string) (made []string, err error) {
 	path := localPath(dir)
@@ -98,6 +101,26 @@ func firstNames(dir string, count int) ([]string, error) {
 		err = nil
 	}
 	return names, errors.Join(err, file.Close())
+}
+
+// Subdirs implements FileSystem. A link to a directory counts as one, as it does for the engines.
+func (Local) Subdirs(_ context.Context, dir string) (names []string, _ error) {
+	path := localPath(dir)
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		isDir := entry.IsDir()
+		if entry.Type() == fs.ModeSymlink {
+			info, err := os.Stat(filepath.Join(path, entry.Name()))
+			if err != nil { // Its disk may be away, which must not pass for a directory that is gone.
+				return nil, fmt.Errorf("the link %q cannot be followed", entry.Name())
+			}
+			isDir = info.IsDir()
+		}
+		if isDir {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
 }
 
 var errNotRegular = errors.New("it is not a regular file")
@@ -166,7 +189,7 @@ func (Local) Delete(_ context.Context, d Deletion) error {
 }
 
 // Empty implements FileSystem.
-func (Local) Empty(_ context.Context, dir string) error {
+func (Local) Empty(_ context.Context, dir string, _ bool) error {
 	path := localPath(dir)
 	entries, err := os.ReadDir(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -8,29 +8,61 @@ import (
 	"errors"
 	"path/filepath"
 	"time"
+
+	"metastore/internal/config"
 )
 
 // FileSystem is one kind of storage. Its methods take qualified locations.
 type FileSystem interface {
+	// Reaches reports false if the server has no way to ask about location at all, as without any credentials.
+	// Once it is true, it stays so.
+	Reaches(location string) bool
 	// MakeDir makes dir and its parents. It returns those that it made, also with an error.
 	MakeDir(ctx context.Context, dir string) (made []string, err error)
 	// Exists reports whether anything is at location.
 	Exists(ctx context.Context, location string) (bool, error)
 	// Summarize counts the data files under dir, reading at most limit entries. A missing dir is empty.
 	Summarize(ctx context.Context, dir string, limit int) (Summary, error)
+	// Subdirs returns the names of the directories in dir, in order. A missing dir gives fs.ErrNotExist.
+	Subdirs(ctx context.Context, dir string) ([]string, error)
 	// ReadFile returns the contents of a regular file, unless they are more than limit bytes.
 	ReadFile(ctx context.Context, location string, limit int64) ([]byte, error)
 	// Move renames a directory to a location that does not exist but whose parent does.
-	// After an error, all files are still at from.
+	// After an error, all files are still at from. Both have the same scheme and authority.
 	Move(ctx context.Context, from, to string) error
 	// Delete removes a directory and its files, and can be repeated. A missing one is no error.
 	Delete(ctx context.Context, deletion Deletion) error
 	// Empty removes all that is in dir, which keeps its owner and permissions. A missing one is made.
-	Empty(ctx context.Context, dir string) error
+	// With purge, nothing goes to the trash.
+	Empty(ctx context.Context, dir string, purge bool) error
 	// RemoveIfEmpty removes dir if it is an empty directory, and otherwise does nothing.
 	RemoveIfEmpty(ctx context.Context, dir string) error
 	// Prune removes the directories at and under dir that hold no files.
 	Prune(ctx context.Context, dir string) error
+}
+
+// Copier is a FileSystem that cannot rename. Its Move copies: all files stay at from, and after an error
+// some may be at to as well. A copy has its original's relative path and size, and is not older.
+type Copier interface {
+	FileSystem
+	// DeleteOriginals ends a move. It deletes what is in originals.Dir and has a copy under to, and can be repeated.
+	// It returns ErrChanged if files are left.
+	DeleteOriginals(ctx context.Context, originals Deletion, to string) error
+	// DeleteCopies undoes a move. It deletes what is under to and has an original under from, and can be repeated.
+	DeleteCopies(ctx context.Context, from, to string) error
+}
+
+type userKey struct{}
+
+// WithUser returns a context whose file work is done in a user's name, where the file system has users.
+func WithUser(ctx context.Context, user string) context.Context {
+	return context.WithValue(ctx, userKey{}, user)
+}
+
+// UserOf returns the name given to WithUser, or "" for the server's own.
+func UserOf(ctx context.Context) string {
+	user, _ := ctx.Value(userKey{}).(string)
+	return user
 }
 
 // Summary describes the contents of a directory. Names that start with "." or "_" are not data.
@@ -49,6 +81,8 @@ type Deletion struct {
 	Before time.Time
 	// AsideOnly makes a late attempt leave Dir alone. It only clears up after earlier attempts.
 	AsideOnly bool
+	// Purge passes by the trash, where there is one.
+	Purge bool
 }
 
 // ErrChanged reports a late delete that was given up because the directory has new contents.
@@ -62,8 +96,9 @@ type Warehouse struct {
 	FileSystems map[string]FileSystem
 }
 
-// New returns the warehouse at root, which may be a relative path.
-func New(root string) (*Warehouse, error) {
+// New returns the warehouse that the settings name. It connects to nothing.
+func New(settings config.Values) (*Warehouse, error) {
+	root := settings.Get(config.Warehouse)
 	if root == "" {
 		return nil, errors.New("the location is empty")
 	}
@@ -81,5 +116,8 @@ func New(root string) (*Warehouse, error) {
 // For returns the file system of a qualified location, or nil if it cannot be reached.
 func (w *Warehouse) For(location string) FileSystem {
 	scheme, _, _ := split(location)
-	return w.FileSystems[scheme]
+	if files := w.FileSystems[scheme]; files != nil && files.Reaches(location) {
+		return files
+	}
+	return nil
 }

@@ -104,7 +104,7 @@ func TestDeleteDoesNotFollowLinks(t *testing.T) {
 func TestEmptyingKeepsTheDirectorysMode(t *testing.T) {
 	root := makeTree(t, "t/a")
 	require.NoError(t, os.Chmod(root+"/t", 0o770))
-	require.NoError(t, Local{}.Empty(t.Context(), root+"/t"))
+	require.NoError(t, Local{}.Empty(t.Context(), root+"/t", false))
 	assert.Equal(t, []string{"t"}, tree(t, root))
 	info, err := os.Stat(root + "/t")
 	require.NoError(t, err)

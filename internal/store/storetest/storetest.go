@@ -17,6 +17,8 @@ import (
 	_ "github.com/go-sql-driver/mysql" // Registers the driver.
 	_ "github.com/jackc/pgx/v5/stdlib" // Registers the driver.
 	"github.com/stretchr/testify/require"
+
+	"metastore/internal/config"
 )
 
 // Engine is a kind of database.
@@ -53,6 +55,15 @@ func Each(t *testing.T, test func(t *testing.T, url string)) {
 			test(t, url)
 		})
 	}
+}
+
+// Settings returns those of a server on the database at url that takes a free port, and more as names and values.
+func Settings(url string, more ...string) config.Values {
+	properties := map[string]string{config.Database.Name: url, config.Port.Name: "0", config.HTTPPort.Name: "0"}
+	for i := 0; i < len(more); i += 2 {
+		properties[more[i]] = more[i+1]
+	}
+	return config.Of(properties)
 }
 
 func createFile() (string, func() error, error) {

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Values holds the settings that were given. The zero value holds none. It is never changed, so it can be shared.
+type Values struct{ given map[string]string }
+
+// Of returns the values of properties under their main names, unchecked.
+func Of(properties map[string]string) Values { return Values{maps.Clone(properties)} }
+
+// With returns a copy with one more value.
+func (v Values) With(s *Setting, value string) (Values, error) {
+	if s.check != nil {
+		if err := s.check(value); err != nil {
+			return v, fmt.Errorf("%.100q is not a value for %s: %w", value, s.Name, err)
+		}
+	}
+	given := map[string]string{}
+	maps.Copy(given, v.given)
+	given[s.Name] = value
+	return Values{given}, nil
+}
+
+// Lookup returns the value in force, and whether it was given.
+func (v Values) Lookup(s *Setting) (value string, given bool) {
+	if value, found := v.given[s.Name]; found {
+		return value, true
+	}
+	return s.Default, false
+}
+
+// Get returns the value in force.
+func (v Values) Get(s *Setting) string {
+	value, _ := v.Lookup(s)
+	return value
+}
+
+// Family returns the given members of a family, by the part of their names from its first "<" on.
+func (v Values) Family(s *Setting) map[string]string {
+	prefix, _, _ := strings.Cut(s.Name, "<")
+	return v.withPrefix(prefix)
+}
+
+// ForBucket returns the values with those of one S3 bucket in place of the general ones.
+func (v Values) ForBucket(bucket string) Values {
+	given := maps.Clone(v.given)
+	for rest, value := range v.withPrefix("fs.s3a.bucket." + bucket + ".") {
+		given["fs.s3a."+rest] = value
+	}
+	return Values{given}
+}
+
+func (v Values) withPrefix(prefix string) map[string]string {
+	members := map[string]string{}
+	for name, value := range v.given {
+		if rest, found := strings.CutPrefix(name, prefix); found {
+			members[rest] = value
+		}
+	}
+	return members
+}
+
+// Number returns the value of a setting that is a whole number.
+func (v Values) Number(s *Setting) int {
+	number, _ := strconv.Atoi(v.Get(s))
+	return number
+}
+
+// On returns the value of a setting that is true or false.
+func (v Values) On(s *Setting) bool { return strings.EqualFold(v.Get(s), "true") }
+
+// Duration returns the value of a setting that is a length of time.
+func (v Values) Duration(s *Setting) time.Duration {
+	length, _ := parseDuration(v.Get(s)) // It was checked when it was given.
+	return length
+}
+
+// Fraction returns the value of a setting that is a number from 0 to 1.
+func (v Values) Fraction(s *Setting) float64 {
+	number, _ := strconv.ParseFloat(v.Get(s), 64)
+	return number
+}
