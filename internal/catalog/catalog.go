@@ -59,6 +59,7 @@ func (c *Catalog) Counters() map[string]int64 {
 // Session is who calls, and with which settings.
 type Session struct {
 	User     string
+	Address  string // the client's host and port; empty for the server's own work
 	Settings config.Values
 }
 
