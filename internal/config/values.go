@@ -9,10 +9,13 @@ import (
 )
 
 // Values holds the settings that were given. The zero value holds none. It is never changed, so it can be shared.
-type Values struct{ given map[string]string }
+type Values struct {
+	given map[string]string
+	files []string
+}
 
 // Of returns the values of properties under their main names, unchecked.
-func Of(properties map[string]string) Values { return Values{maps.Clone(properties)} }
+func Of(properties map[string]string) Values { return Values{given: maps.Clone(properties)} }
 
 // With returns a copy with one more value.
 func (v Values) With(s *Setting, value string) (Values, error) {
@@ -24,8 +27,12 @@ func (v Values) With(s *Setting, value string) (Values, error) {
 	given := map[string]string{}
 	maps.Copy(given, v.given)
 	given[s.Name] = value
-	return Values{given}, nil
+	v.given = given
+	return v, nil
 }
+
+// Files returns the absolute paths of the files that the values were read from.
+func (v Values) Files() []string { return v.files }
 
 // Lookup returns the value in force, and whether it was given.
 func (v Values) Lookup(s *Setting) (value string, given bool) {
@@ -53,7 +60,8 @@ func (v Values) ForBucket(bucket string) Values {
 	for rest, value := range v.withPrefix("fs.s3a.bucket." + bucket + ".") {
 		given["fs.s3a."+rest] = value
 	}
-	return Values{given}
+	v.given = given
+	return v
 }
 
 func (v Values) withPrefix(prefix string) map[string]string {
