@@ -1,7 +1,7 @@
 // Package storetest hands tests an empty database of each kind.
 //
-// SQLite is always used. METASTORE_TEST_POSTGRES and METASTORE_TEST_MYSQL add a server each, as
-// host:port; `make test-all` starts both. A server that is named and does not answer fails the test.
+// SQLite is always used. METASTORE_TEST_POSTGRES, METASTORE_TEST_MYSQL and METASTORE_TEST_MARIADB add
+// a server each, as host:port; `make test-all` starts them. A server that is named and does not answer fails the test.
 package storetest
 
 import (
@@ -40,6 +40,9 @@ func Engines() []Engine {
 		engines = append(engines,
 			Engine{"mysql", onServer("mysql", admin, url, "", "")},
 			Engine{"mysql-latin1", onServer("mysql", admin, url, " CHARACTER SET latin1", "")})
+	}
+	if address := os.Getenv("METASTORE_TEST_MARIADB"); address != "" {
+		engines = append(engines, Engine{"mariadb", onServer("mysql", "root@tcp("+address+")/", "mariadb://root@"+address+"/", "", "")})
 	}
 	return engines
 }
