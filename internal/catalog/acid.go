@@ -55,7 +55,7 @@ func (c *Catalog) TransactionalWithFiles(ctx context.Context, name store.ACIDTab
 	if len(found) == 0 {
 		return nil, err
 	}
-	files := (&operation{Catalog: c, ctx: ctx}).look(found[0].Location(), true).contents
+	files := c.begin(ctx).look(found[0].Location(), true).contents
 	if count, _ := strconv.Atoi(found[0].Parameters[fileCount]); files != nil && files.Files > 0 || files == nil && count > 0 {
 		return found[0].Table, nil
 	}

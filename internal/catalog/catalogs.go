@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 
+	"go.uber.org/zap"
+
 	"metastore/internal/store"
+	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
@@ -45,7 +48,7 @@ func (c *Catalog) CreateCatalog(ctx context.Context, catalog *hms.Catalog) (err 
 	if catalog.Name = fold(catalog.Name); catalog.GetLocationUri() == "" {
 		return InvalidObject.Errorf("catalog %s needs a location", catalog.Name)
 	}
-	if *catalog.LocationUri, err = qualify(*catalog.LocationUri); err != nil {
+	if *catalog.LocationUri, err = c.qualify(*catalog.LocationUri); err != nil {
 		return err
 	}
 	return c.addCatalog(ctx, catalog, "Default database for catalog "+catalog.Name, func(op *operation, tx *store.Tx, db *hms.Database) error {
@@ -64,7 +67,10 @@ func (c *Catalog) addCatalog(ctx context.Context, catalog *hms.Catalog, descript
 	}
 	return c.run(ctx, func(op *operation) error {
 		dir, err := op.makeDir(*catalog.LocationUri, false)
-		if err != nil {
+		// A first start, like any later one, does not depend on a remote store.
+		if err != nil && catalog.Name == DefaultCatalog && !warehouse.IsLocal(dir.location) {
+			c.log.Warn("the warehouse has no directory yet", zap.Error(err))
+		} else if err != nil {
 			return err
 		}
 		pointers := append(databasePointers(nameOf(db), &hms.Database{}, dir, directory{}), catalogPointer(catalog.Name, "", dir))

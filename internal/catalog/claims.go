@@ -20,16 +20,19 @@ type claim struct {
 	until         atomic.Int64 // the end of the lease as far as this server knows, in milliseconds
 
 	Made time.Time
+	User string    `json:",omitempty"` // in whose name the work is done
 	Move *movement `json:",omitempty"`
 
 	Deletes []deletion `json:",omitempty"`
-	// Parent is the id of the table whose partitions were dropped, if they were.
+	// Parent is the id of the table that stays around the directories, if they are partitions.
 	Parent int64 `json:",omitempty"`
 }
 
 var errLostClaim = errors.New("the server lost its claim on the directory")
 
-func (cl *claim) isLive() bool { return time.Now().UnixMilli() < cl.until.Load() }
+func (cl *claim) remaining() time.Duration { return time.Until(time.UnixMilli(cl.until.Load())) }
+
+func (cl *claim) isLive() bool { return cl.remaining() > 0 }
 
 func decodeClaim(row store.Claim) (*claim, error) {
 	cl := &claim{token: row.Token, holder: row.Holder}
@@ -133,9 +136,13 @@ func (c *Catalog) setLease(ctx context.Context, cl *claim, length time.Duration)
 }
 
 // holding runs work while it renews the lease. The work outlasts the call that began it,
-// as stopping half-way helps nobody.
+// as stopping half-way helps nobody, but not the lease, after which the paths may be someone else's.
 func (c *Catalog) holding(ctx context.Context, cl *claim, work func(context.Context) error) error {
 	ctx = context.WithoutCancel(ctx)
+	leased, cancel := context.WithCancelCause(warehouse.WithUser(ctx, cl.User))
+	defer cancel(nil)
+	lapse := time.AfterFunc(cl.remaining(), func() { cancel(errLostClaim) })
+	defer lapse.Stop()
 	done, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -145,11 +152,12 @@ func (c *Catalog) holding(ctx context.Context, cl *claim, work func(context.Cont
 				return
 			case <-time.After(c.lease / 4):
 				c.renew(ctx, cl)
+				lapse.Reset(cl.remaining())
 			}
 		}
 	}()
 	defer func() { close(done); <-stopped }()
-	return work(ctx)
+	return work(leased)
 }
 
 // renew never revives a lease that has lapsed, as others may have taken the paths in the gap.

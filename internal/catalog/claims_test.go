@@ -171,7 +171,7 @@ func TestALateDeleteSparesAPartitionThatWasAddedAgain(t *testing.T) {
 		f.writeFile("w/t/p=1/a")
 		f.age()
 		f.disk.hook = failing
-		f.NoError(f.DropPartition(f.ctx, named("t"), PartitionRef{Name: "p=1"}, true))
+		f.NoError(f.DropPartition(f.ctx, named("t"), PartitionRef{Name: "p=1"}, DropPartitionOptions{DeleteData: true}))
 		f.NoError(f.add("t", "1"))
 		f.NoError(f.recover())
 		f.Equal([]string{"w/t/p=1/a"}, f.files())

@@ -166,6 +166,8 @@ func (c *Catalog) AlterDatabase(ctx context.Context, name DatabaseName, change *
 // DropOptions says what goes with a dropped object.
 type DropOptions struct {
 	DeleteData bool
+	// Purge passes by the trash.
+	Purge bool
 	// Cascade drops a database's tables and functions.
 	Cascade bool
 }
@@ -224,7 +226,7 @@ func contents(tx *store.Tx, name DatabaseName, cascade bool) (tables []*store.Ta
 }
 
 func (op *operation) databaseData(tx *store.Tx, db *hms.Database, tables []*store.Table) ([]deletion, error) {
-	deletions, err := op.tableData(tx, tables)
+	deletions, err := op.tableData(tx, tables, false)
 	if err != nil {
 		return nil, err
 	}

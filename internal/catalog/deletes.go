@@ -18,6 +18,10 @@ const (
 	deleteAll      deleteMode = "all"
 	deleteContents deleteMode = "contents" // a truncation
 	deleteEmpty    deleteMode = "empty"    // only directories that hold no files
+
+	// What is left over from a move by copying.
+	deleteOriginals deleteMode = "originals" // it was committed
+	deleteCopies    deleteMode = "copies"    // it was not
 )
 
 // deletion is the delete of one directory.
@@ -26,11 +30,22 @@ type deletion struct {
 	Mode deleteMode
 	// Parents is how many directories above it go too, if they are left empty.
 	Parents int `json:",omitempty"`
+	// Twin is the other end of the move, for originals and copies.
+	Twin string `json:",omitempty"`
 
 	taken bool // since the drop, by another object
 }
 
 type spared struct{ location, reason string }
+
+// toDelete marks the places of a table for a purge, if the call or the table asks for one.
+func toDelete(t *store.Table, purge bool, places ...place) []place {
+	purge = purge || parameters(t.Parameters).isTrue("auto.purge") || parameters(t.Parameters).isTrue("skip.trash")
+	for i := range places {
+		places[i].Purge = purge
+	}
+	return places
+}
 
 // permitted returns the deletions that may be done, and notes the others as spared.
 func (op *operation) permitted(tx *store.Tx, mode deleteMode, exempt exempt, places []place) ([]deletion, error) {
@@ -70,7 +85,7 @@ func (op *operation) deleteAfterCommit(tx *store.Tx, deletions []deletion, paren
 	if len(deletions) == 0 {
 		return nil
 	}
-	op.pending = &claim{Deletes: deletions, Parent: parent}
+	op.pending = &claim{User: op.session.User, Deletes: deletions, Parent: parent}
 	return op.addClaim(tx, op.pending)
 }
 
@@ -94,7 +109,7 @@ func (c *Catalog) finishDeletes(ctx context.Context, cl *claim) error {
 // resumeDeletes makes a late attempt. The directories may have found new users since.
 // A truncation that did not finish has failed, and is left as it is.
 func (c *Catalog) resumeDeletes(ctx context.Context, cl *claim) error {
-	found, err := store.Find(ctx, c.store, func(r *store.Reader) (*survey, error) { return takeSurvey(r, exempt{Parent: cl.Parent}, cl.places()) })
+	found, err := store.Find(ctx, c.store, func(r *store.Reader) (*survey, error) { return c.takeSurvey(r, exempt{Parent: cl.Parent}, cl.places()) })
 	if err != nil {
 		return err
 	}
@@ -106,31 +121,45 @@ func (c *Catalog) resumeDeletes(ctx context.Context, cl *claim) error {
 
 // deleteClaimed returns the first failure, and logs each.
 func (c *Catalog) deleteClaimed(ctx context.Context, cl *claim, late bool) error {
-	failure := c.holding(ctx, cl, func(ctx context.Context) (first error) {
-		for i, d := range cl.Deletes {
-			if !cl.isLive() {
-				return errLostClaim
-			}
-			request := warehouse.Deletion{Dir: d.Location, Token: cl.token + "-" + strconv.Itoa(i), AsideOnly: d.taken}
-			if late {
-				request.Before = cl.Made
-			}
-			err := c.deleteOne(ctx, d, request)
-			if location := zap.String("location", warehouse.Redact(d.Location)); errors.Is(err, warehouse.ErrChanged) {
-				c.blockedDeletes.Add(1)
-				c.log.Warn("a dropped directory has new contents and was not deleted", location)
-			} else if err != nil {
-				c.failedDeletes.Add(1)
-				c.log.Error("a delete failed", location, zap.Error(err))
-				first = cmp.Or(first, err)
+	failures := make([]error, len(cl.Deletes))
+	failure := c.holding(ctx, cl, func(ctx context.Context) error {
+		for _, pruning := range []bool{false, true} { // A database's directory is empty only once its tables are gone.
+			if err := eachDirectory(len(cl.Deletes), cl.Deletes[0].Location, func(i int) error {
+				if !cl.isLive() {
+					return errLostClaim
+				}
+				if pruning == (cl.Deletes[i].Mode == deleteEmpty) {
+					failures[i] = c.deleteLogged(ctx, cl, i, late)
+				}
+				return nil
+			}); err != nil {
+				return err
 			}
 		}
-		return first
+		return cmp.Or(failures...)
 	})
 	if err := c.release(ctx, cl, failure); err != nil {
 		c.log.Warn("a claim was not released and will expire", zap.Error(err))
 	}
 	return failure
+}
+
+func (c *Catalog) deleteLogged(ctx context.Context, cl *claim, i int, late bool) error {
+	d := cl.Deletes[i]
+	request := warehouse.Deletion{Dir: d.Location, Token: cl.token + "-" + strconv.Itoa(i), AsideOnly: d.taken, Purge: d.Purge}
+	if late {
+		request.Before = cl.Made
+	}
+	err := c.deleteOne(ctx, d, request)
+	if location := zap.String("location", warehouse.Redact(d.Location)); errors.Is(err, warehouse.ErrChanged) {
+		c.blockedDeletes.Add(1)
+		c.log.Warn("a directory that is no longer in use has new files, which were not deleted", location)
+		return nil
+	} else if err != nil {
+		c.failedDeletes.Add(1)
+		c.log.Error("a delete failed", location, zap.Error(err))
+	}
+	return err
 }
 
 func (c *Catalog) deleteOne(ctx context.Context, d deletion, request warehouse.Deletion) error {
@@ -144,6 +173,10 @@ func (c *Catalog) deleteOne(ctx context.Context, d deletion, request warehouse.D
 		return files.Empty(ctx, d.Location, request.Purge)
 	case d.Mode == deleteEmpty:
 		return files.Prune(ctx, d.Location)
+	case d.Mode == deleteOriginals:
+		return files.(warehouse.Copier).DeleteOriginals(ctx, request, d.Twin)
+	case d.Mode == deleteCopies:
+		return files.(warehouse.Copier).DeleteCopies(ctx, d.Twin, d.Location)
 	}
 	err = files.Delete(ctx, request)
 	dir := d.Location

@@ -69,7 +69,7 @@ func TestEveryChangeRecordsItsEvents(t *testing.T) {
 		records(f.DeleteStatistics(f.ctx, StatisticsScope{Table: named("t")}), "DELETE_TBL_COL_STAT_EVENT hive.default.t")
 		_, err := f.ExchangePartitions(f.ctx, map[string]string{"p": "2"}, named("t"), named("u"))
 		records(err, "ADD_PARTITION hive.default.u", "DROP_PARTITION hive.default.t")
-		records(f.DropPartition(f.ctx, named("u"), PartitionRef{Name: "p=2"}, true), "DROP_PARTITION hive.default.u")
+		records(f.DropPartition(f.ctx, named("u"), PartitionRef{Name: "p=2"}, DropPartitionOptions{DeleteData: true}), "DROP_PARTITION hive.default.u")
 		records(f.drop("t"), "DROP_TABLE hive.default.t")
 		records(f.AlterTable(f.ctx, named("u"), moved, AlterOptions{}), "ALTER_TABLE hive.d.u")
 		records(f.DropDatabase(f.ctx, db, DropOptions{Cascade: true}), "DROP_TABLE hive.d.u", "DROP_FUNCTION hive.d.", "DROP_DATABASE hive.d.")

@@ -1,13 +1,17 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 
 	"metastore/internal/store"
 	"metastore/internal/warehouse"
@@ -15,6 +19,9 @@ import (
 
 // maxCounted is how many entries of a directory are read for its file statistics.
 const maxCounted = 1000
+
+// parallelDirectories is how many remote directories one call works on at a time.
+const parallelDirectories = 16
 
 // directory is what was found at a location.
 type directory struct {
@@ -25,8 +32,8 @@ type directory struct {
 	contents *warehouse.Summary
 }
 
-func qualify(location string) (string, error) {
-	qualified, err := warehouse.Qualify(location)
+func (c *Catalog) qualify(location string) (string, error) {
+	qualified, err := c.warehouse.Qualify(location)
 	if err != nil {
 		return "", Refused.Errorf("%v", err)
 	}
@@ -55,23 +62,62 @@ func (op *operation) makeDir(location string, count bool) (directory, error) {
 		return directory{location: location}, nil
 	}
 	made, err := files.MakeDir(op.ctx, location)
-	if op.made = append(op.made, made...); err != nil {
+	if op.note(&op.made, made...); err != nil {
 		return directory{location: location}, Refused.Errorf("cannot make the directory %.500s: %v", warehouse.Redact(location), cause(err))
 	}
 	if len(made) > 0 && warehouse.LiteralKeyOf(made[len(made)-1]) == warehouse.LiteralKeyOf(location) {
 		return directory{location: location, owned: true}, nil
 	}
-	op.found = append(op.found, location)
-	return op.look(location, count), nil
+	dir := op.look(location, count)
+	if warehouse.IsLocal(location) || dir.owned { // Elsewhere only an empty one is worth the round trip.
+		op.note(&op.found, location)
+	}
+	return dir, nil
+}
+
+func (op *operation) note(list *[]string, locations ...string) {
+	op.noting.Lock()
+	defer op.noting.Unlock()
+	*list = append(*list, locations...)
+}
+
+// eachDirectory calls work for the numbers below count, until it fails. Where directories
+// are a round trip away, as near is, it works on several at a time.
+func eachDirectory(count int, near string, work func(i int) error) error {
+	if count == 1 || warehouse.IsLocal(near) {
+		for i := range count {
+			if err := work(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(parallelDirectories)
+	for i := 0; i < count && failed.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			defer func() {
+				if cause := recover(); cause != nil { // It would end the server rather than the call.
+					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+				}
+			}()
+			return work(i)
+		})
+	}
+	return group.Wait()
 }
 
 // remakeFound follows a commit. A rival's drop may have removed a directory since makeDir found it there.
 func (op *operation) remakeFound() {
-	for _, location := range op.found {
-		if _, err := op.warehouse.For(location).MakeDir(op.ctx, location); err != nil {
+	if len(op.found) == 0 {
+		return
+	}
+	_ = eachDirectory(len(op.found), op.found[0], func(i int) error {
+		if _, err := op.warehouse.For(op.found[i]).MakeDir(op.ctx, op.found[i]); err != nil {
 			op.log.Warn("a new object has no directory", zap.Error(err))
 		}
-	}
+		return nil
+	})
 }
 
 // cause drops the path from a file error, as the message names the location already.
@@ -92,7 +138,8 @@ func (op *operation) removeUnused() {
 	for i, location := range op.made {
 		places[i] = placeOf(location)
 	}
-	found, err := store.Find(ctx, op.store, func(r *store.Reader) (*survey, error) { return takeSurvey(r, exempt{}, places) })
+	found, err := store.Find(ctx, op.store, func(r *store.Reader) (*survey, error) { return op.takeSurvey(r, exempt{}, places) })
+	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.Dir, b.Dir) }) // Parents come before what is in them.
 	for _, dir := range slices.Backward(places) {
 		if err == nil && found.pointingInto(dir) == nil {
 			err = op.warehouse.For(dir.Location).RemoveIfEmpty(ctx, dir.Location)
@@ -109,7 +156,11 @@ func (c *Catalog) reach(location string, refusal Kind) (warehouse.FileSystem, er
 		return files, nil
 	}
 	scheme, _, _ := strings.Cut(location, ":")
-	return nil, refusal.Errorf("cannot move or delete the data at %s: this server cannot reach %s locations", warehouse.Redact(location), scheme)
+	reason := "cannot reach " + scheme + " locations"
+	if c.warehouse.FileSystems[scheme] != nil {
+		reason = "cannot reach it, for lack of credentials or of an address"
+	}
+	return nil, refusal.Errorf("cannot move or delete the data at %s: this server %s", warehouse.Redact(location), reason)
 }
 
 // lookIfGiven looks at the new location of an alter, where a blank one means no change.
@@ -117,7 +168,7 @@ func (op *operation) lookIfGiven(location string) (directory, error) {
 	if strings.TrimSpace(location) == "" {
 		return directory{}, nil
 	}
-	location, err := qualify(location)
+	location, err := op.qualify(location)
 	if err != nil {
 		return directory{}, err
 	}
@@ -137,7 +188,7 @@ func (op *operation) makeIfGiven(location string) (directory, error) {
 	if location == "" {
 		return directory{}, nil
 	}
-	location, err := qualify(location)
+	location, err := op.qualify(location)
 	if err != nil {
 		return directory{}, err
 	}

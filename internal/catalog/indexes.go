@@ -11,7 +11,7 @@ import (
 
 // AddIndex creates an index together with the table that holds its data, and returns the index as stored.
 func (c *Catalog) AddIndex(ctx context.Context, requested *hms.Index, data *hms.Table) (*hms.Index, error) {
-	grants, err := normalizeNewTable(data, Hive2)
+	grants, err := c.normalizeNewTable(data, Hive2)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"metastore/internal/store"
 	"metastore/internal/warehouse"
@@ -11,12 +12,15 @@ import (
 // layout decides how the locations of a table's partitions are stored.
 type layout struct {
 	table *store.Table
+	mutex sync.Mutex
 	keys  map[string]warehouse.Key // of bases
 }
 
-func newLayout(t *store.Table) *layout { return &layout{t, map[string]warehouse.Key{}} }
+func newLayout(t *store.Table) *layout { return &layout{table: t, keys: map[string]warehouse.Key{}} }
 
 func (l *layout) keyOf(base string) warehouse.Key {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
 	if l.keys[base] == "" {
 		l.keys[base] = warehouse.KeyOf(base)
 	}

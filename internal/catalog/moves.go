@@ -15,6 +15,8 @@ import (
 // movement is the move of one directory to a path where nothing is.
 type movement struct {
 	From, To place
+	// Copies says that the files stay at From until the commit, as the file system cannot rename.
+	Copies bool `json:",omitempty"`
 
 	source, target exempt
 }
@@ -25,6 +27,14 @@ func (m *movement) same(other *movement) bool {
 
 func (m *movement) refusal(reason any) error {
 	return InvalidOperation.Errorf("cannot move %s to %s: %v", warehouse.Redact(m.From.Location), warehouse.Redact(m.To.Location), reason)
+}
+
+// originals returns what is to be deleted once the move is committed.
+func (m *movement) originals() []deletion {
+	if !m.Copies {
+		return nil
+	}
+	return []deletion{{place: m.From, Mode: deleteOriginals, Twin: m.To.Location}}
 }
 
 // plan is a change that has passed its rules against one state of the catalog.
@@ -52,6 +62,7 @@ func (op *operation) commitPlan(makePlan planner) error {
 
 // moveAndCommit claims the paths, moves the files, and then commits the plan and the claim's end together.
 // Until then the catalog points at the old place, so whatever goes wrong, the remedy is to move them back.
+// Where a move is a copy, the originals are deleted after the commit, or else the copies.
 func (op *operation) moveAndCommit(makePlan planner) error {
 	first, err := store.Find(op.ctx, op.store, makePlan)
 	if err != nil {
@@ -71,12 +82,13 @@ func (op *operation) moveAndCommit(makePlan planner) error {
 	if err := op.checkVacant(op.ctx, first.move); err != nil {
 		return err
 	}
-	cl := &claim{Move: first.move}
+	_, first.move.Copies = op.warehouse.For(first.move.From.Location).(warehouse.Copier)
+	cl := &claim{User: op.session.User, Move: first.move, Parent: first.move.target.Parent}
 	if err := op.commit(func(tx *store.Tx) error { return op.claimMove(tx, cl, replan) }); err != nil {
 		return err
 	}
-	if err := op.holding(op.ctx, cl, func(ctx context.Context) error { return op.moveFiles(ctx, first.move) }); err != nil {
-		return errors.Join(err, op.release(op.ctx, cl, nil))
+	if err := op.moveClaimed(cl); err != nil {
+		return err
 	}
 	err = op.commit(func(tx *store.Tx) error {
 		p, err := replan(tx)
@@ -85,6 +97,9 @@ func (op *operation) moveAndCommit(makePlan planner) error {
 		}
 		if held, err := tx.DeleteClaim(cl.token, cl.holder); !held {
 			return errors.Join(err, first.move.refusal(errLostClaim))
+		}
+		if err := op.deleteAfterCommit(tx, first.move.originals(), first.move.source.Parent); err != nil {
+			return err
 		}
 		return p.write(tx)
 	})
@@ -107,7 +122,7 @@ func (op *operation) claimMove(tx *store.Tx, cl *claim, replan func(*store.Tx) (
 	if reason := source.protects(move.From); reason != "" {
 		return move.refusal("the source is protected, as " + reason)
 	}
-	target, err := takeSurvey(&tx.Reader, move.target, []place{move.To})
+	target, err := op.takeSurvey(&tx.Reader, move.target, []place{move.To})
 	if err != nil {
 		return err
 	}
@@ -123,7 +138,7 @@ func (c *Catalog) checkVacant(ctx context.Context, move *movement) error {
 	if err != nil {
 		return err
 	}
-	if files != c.warehouse.For(move.To.Location) {
+	if move.From.Dir.Root() != move.To.Dir.Root() {
 		return move.refusal("they are on different file systems")
 	}
 	taken, err := files.Exists(ctx, move.To.Location)
@@ -137,31 +152,50 @@ func (c *Catalog) checkVacant(ctx context.Context, move *movement) error {
 	}
 }
 
-// moveFiles leaves the files where they were if it fails.
-func (op *operation) moveFiles(ctx context.Context, move *movement) error {
-	if err := op.checkVacant(ctx, move); err != nil {
+// moveClaimed moves the files. If it fails, it ends the claim or leaves it to be undone.
+func (op *operation) moveClaimed(cl *claim) error {
+	var begun bool
+	err := op.holding(op.ctx, cl, func(ctx context.Context) (err error) {
+		begun, err = op.moveFiles(ctx, cl.Move)
 		return err
+	})
+	switch {
+	case err == nil:
+		return nil
+	case begun:
+		op.abandonMove(cl, false)
+		return err
+	default:
+		return errors.Join(err, op.release(op.ctx, cl, nil))
+	}
+}
+
+// moveFiles also reports whether any of the files may be at the target.
+func (op *operation) moveFiles(ctx context.Context, move *movement) (begun bool, _ error) {
+	if err := op.checkVacant(ctx, move); err != nil {
+		return false, err
 	}
 	files := op.warehouse.For(move.From.Location)
 	present, err := files.Exists(ctx, move.From.Location)
 	if err != nil {
-		return move.refusal(cause(err))
+		return false, move.refusal(cause(err))
 	}
 	if !present { // An empty directory in its place would hide that the data is missing.
-		return nil
+		return false, nil
 	}
 	made, err := files.MakeDir(ctx, warehouse.Parent(move.To.Location))
-	if op.made = append(op.made, made...); err == nil {
-		err = files.Move(ctx, move.From.Location, move.To.Location)
+	if op.made = append(op.made, made...); err != nil {
+		return false, move.refusal(cause(err))
 	}
-	if err != nil {
-		return move.refusal(cause(err))
+	if err = files.Move(ctx, move.From.Location, move.To.Location); err == nil {
+		return true, nil
 	}
-	return nil
+	stayed, _ := files.Exists(ctx, move.From.Location) // A remote rename may have happened and lost its reply.
+	return move.Copies || !stayed, move.refusal(cause(err))
 }
 
-// abandonMove follows a commit that reported failure. After a failure of the database it may
-// have happened all the same, and then the claim is gone.
+// abandonMove follows a move or a commit that reported failure. After a failure of the database
+// the commit may have happened all the same, and then the claim is gone.
 func (op *operation) abandonMove(cl *claim, mayHaveCommitted bool) {
 	ctx := context.WithoutCancel(op.ctx)
 	held, err := op.setLease(ctx, cl, op.lease)
@@ -181,7 +215,7 @@ func (op *operation) abandonMove(cl *claim, mayHaveCommitted bool) {
 // reclaim is for a server that stalled, and may have moved the files after another had settled its claim.
 func (c *Catalog) reclaim(ctx context.Context, cl *claim) (held bool, err error) {
 	err = c.write(ctx, func(_ *operation, tx *store.Tx) error {
-		target, err := takeSurvey(&tx.Reader, exempt{}, []place{cl.Move.To})
+		target, err := c.takeSurvey(&tx.Reader, exempt{}, []place{cl.Move.To})
 		if held = err == nil && target.pointingInto(cl.Move.To) == nil; !held {
 			return err
 		}
@@ -192,11 +226,26 @@ func (c *Catalog) reclaim(ctx context.Context, cl *claim) (held bool, err error)
 
 // undoMove brings the files of a claim back, if they have moved.
 func (c *Catalog) undoMove(ctx context.Context, cl *claim) error {
+	if cl.Move.Copies {
+		return c.discardCopies(ctx, cl)
+	}
 	failure := c.holding(ctx, cl, func(ctx context.Context) error { return c.moveBack(ctx, cl.Move) })
 	if failure != nil {
 		failure = fmt.Errorf("moving %s back to %s: %w", warehouse.Redact(cl.Move.To.Location), warehouse.Redact(cl.Move.From.Location), failure)
 	}
 	return errors.Join(failure, c.release(ctx, cl, failure))
+}
+
+// discardCopies turns a move into a delete. The source is whole, and need not wait for a store that refuses deletes.
+func (c *Catalog) discardCopies(ctx context.Context, move *claim) error {
+	copies := &claim{User: move.User, Parent: move.Parent, Deletes: []deletion{{place: move.Move.To, Mode: deleteCopies, Twin: move.Move.From.Location}}}
+	return c.write(ctx, func(op *operation, tx *store.Tx) error {
+		if held, err := tx.DeleteClaim(move.token, move.holder); !held {
+			return err
+		}
+		op.pending = copies
+		return op.addClaim(tx, copies)
+	})
 }
 
 func (c *Catalog) moveBack(ctx context.Context, move *movement) error {

@@ -3,12 +3,14 @@ package catalog
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"metastore/internal/config"
 	"metastore/internal/store"
+	"metastore/internal/warehouse"
 	"metastore/internal/wire"
 	"metastore/thrift/records"
 )
@@ -23,17 +25,23 @@ type operation struct {
 	ctx     context.Context
 	session *Session
 
-	made    []string // directories to remove, if they stay unused and empty
-	found   []string // directories that were there already
-	pending *claim   // the deletes that the transaction has recorded
-	spared  []spared // the deletes that it has found to be blocked
+	noting  sync.Mutex // guards made and found
+	made    []string   // directories to remove, if they stay unused and empty
+	found   []string   // directories that were there already
+	pending *claim     // the deletes that the transaction has recorded
+	spared  []spared   // the deletes that it has found to be blocked
+}
+
+func (c *Catalog) begin(ctx context.Context) *operation {
+	session := SessionOf(ctx)
+	return &operation{Catalog: c, ctx: warehouse.WithUser(ctx, session.User), session: session}
 }
 
 // run makes attempts until one has an outcome.
 func (c *Catalog) run(ctx context.Context, attempt func(op *operation) error) error {
 	giveUp := time.Now().Add(4 * c.lease) // By then the claim of a dead server has been settled.
 	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
-		op := &operation{Catalog: c, ctx: ctx, session: SessionOf(ctx)}
+		op := c.begin(ctx)
 		err := attempt(op)
 		if err == nil {
 			op.remakeFound()

@@ -130,7 +130,7 @@ func (op *operation) normalizePartitions(t *store.Table, requested []*hms.Partit
 	partitions := make([]*store.Partition, len(requested))
 	checkValues := op.session.ValuePattern()
 	for i, given := range requested {
-		p, err := normalizePartition(t, given)
+		p, err := op.normalizePartition(t, given)
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +142,7 @@ func (op *operation) normalizePartitions(t *store.Table, requested []*hms.Partit
 	return partitions, nil
 }
 
-func normalizePartition(t *store.Table, given *hms.Partition) (*store.Partition, error) {
+func (c *Catalog) normalizePartition(t *store.Table, given *hms.Partition) (*store.Partition, error) {
 	if given == nil {
 		return nil, lacks("the partition")
 	}
@@ -172,7 +172,7 @@ func normalizePartition(t *store.Table, given *hms.Partition) (*store.Partition,
 	if isView(t) {
 		return nil, Refused.Errorf("a partition of the view %s cannot have a location", displayTable(t.Name()))
 	}
-	location, err := qualify(p.Location())
+	location, err := c.qualify(p.Location())
 	p.Sd.Location = &location
 	return p, err
 }

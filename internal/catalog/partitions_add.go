@@ -117,14 +117,13 @@ func withoutExisting(r *store.Reader, t *store.Table, partitions []*store.Partit
 }
 
 func (op *operation) addAbsent(prepared *store.Table, partitions []*store.Partition, grants map[string][]*store.Grant, options PartitionOptions) error {
+	if err := op.makePartitionDirs(prepared, partitions, options.Counting); err != nil {
+		return err
+	}
 	var statistics []*store.Statistics
-	layout := newLayout(prepared)
 	for _, p := range partitions {
 		p.CreateTime = now()
 		parameters(p.Parameters).defaultDDLTime()
-		if err := op.makePartitionDir(layout, p, options.Counting); err != nil {
-			return err
-		}
 		embedded, err := takeEmbedded(prepared, p.Name, &p.ColStats, p.Parameters)
 		if err != nil {
 			return err
@@ -149,19 +148,28 @@ func (op *operation) addAbsent(prepared *store.Table, partitions []*store.Partit
 	})
 }
 
-// makePartitionDir gives a new partition its location, directory and file statistics.
-func (op *operation) makePartitionDir(layout *layout, p *store.Partition, counting Counting) error {
-	t := layout.table
+// makePartitionDirs gives new partitions their locations, directories and file statistics.
+func (op *operation) makePartitionDirs(t *store.Table, partitions []*store.Partition, counting Counting) error {
 	if isView(t) {
 		return nil
 	}
-	count := op.on(config.CountFiles) && !counting.Skip && !parameters(t.Parameters).isTrue(skipCounting) && !parameters(p.Parameters).hasFileStatistics()
-	dir, err := op.makeDir(cmp.Or(p.Location(), warehouse.Join(t.Location(), p.Name)), count)
+	counts := op.on(config.CountFiles) && !counting.Skip && !parameters(t.Parameters).isTrue(skipCounting)
+	dirs := make([]directory, len(partitions))
+	err := eachDirectory(len(partitions), cmp.Or(partitions[0].Location(), t.Location()), func(i int) (err error) {
+		p := partitions[i]
+		count := counts && !parameters(p.Parameters).hasFileStatistics()
+		dirs[i], err = op.makeDir(cmp.Or(p.Location(), warehouse.Join(t.Location(), p.Name)), count)
+		if count && dirs[i].contents != nil {
+			parameters(p.Parameters).setFileStatistics(dirs[i], Counting{}) // Hive takes no word on accuracy from an add.
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	if layout.place(p, dir); count && dir.contents != nil {
-		parameters(p.Parameters).setFileStatistics(dir, Counting{}) // Hive takes no word on accuracy from an add.
+	layout := newLayout(t)
+	for i, p := range partitions {
+		layout.place(p, dirs[i])
 	}
 	return nil
 }

@@ -32,10 +32,8 @@ func (c *Catalog) AlterPartitions(ctx context.Context, name TableName, requested
 			return err
 		}
 		layout := newLayout(t)
-		for i := range after {
-			if err := op.prepareAlter(layout, seen[i], after[i], options.Counting); err != nil {
-				return err
-			}
+		if err := eachDirectory(len(after), after[0].Location(), func(i int) error { return op.prepareAlter(layout, seen[i], after[i], options.Counting) }); err != nil {
+			return err
 		}
 		return op.commit(func(tx *store.Tx) error { return op.alterPartitions(tx, t, seen, after, options.Writes) })
 	})

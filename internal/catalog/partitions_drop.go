@@ -11,15 +11,17 @@ import (
 // DropPartitionOptions steers the drop of partitions.
 type DropPartitionOptions struct {
 	DeleteData bool
+	// Purge passes by the trash.
+	Purge bool
 	// IfExists passes over names and expressions that no partition matches.
 	IfExists bool
 	// IgnoreArchives lets an expression drop a part of an archive.
 	IgnoreArchives bool
 }
 
-// DropPartition drops one partition, and with deleteData the files that it owns.
-func (c *Catalog) DropPartition(ctx context.Context, name TableName, ref PartitionRef, deleteData bool) error {
-	_, err := c.dropPartitions(ctx, name, deleteData, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
+// DropPartition drops one partition, and with DeleteData the files that it owns.
+func (c *Catalog) DropPartition(ctx context.Context, name TableName, ref PartitionRef, options DropPartitionOptions) error {
+	_, err := c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
 		p, err := findPartition(r, t, ref)
 		return []*store.Partition{p}, err
 	})
@@ -28,7 +30,7 @@ func (c *Catalog) DropPartition(ctx context.Context, name TableName, ref Partiti
 
 // DropPartitions drops the partitions that have these exact names, and returns them.
 func (c *Catalog) DropPartitions(ctx context.Context, name TableName, names []string, options DropPartitionOptions) ([]*hms.Partition, error) {
-	return c.dropPartitions(ctx, name, options.DeleteData, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
+	return c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
 		return findNamed(r, t, names, options.IfExists)
 	})
 }
@@ -42,7 +44,7 @@ func findNamed(r *store.Reader, t *store.Table, names []string, ifExists bool) (
 	return findPartitions(r, t, names)
 }
 
-func (c *Catalog) dropPartitions(ctx context.Context, name TableName, deleteData bool,
+func (c *Catalog) dropPartitions(ctx context.Context, name TableName, options DropPartitionOptions,
 	find func(*store.Reader, *store.Table) ([]*store.Partition, error),
 ) ([]*hms.Partition, error) {
 	var dropped []*store.Partition
@@ -54,8 +56,8 @@ func (c *Catalog) dropPartitions(ctx context.Context, name TableName, deleteData
 		if dropped, err = find(&tx.Reader, t); err != nil || len(dropped) == 0 {
 			return err
 		}
-		if deleteData && ownsData(t) {
-			if err := op.deletePartitionData(tx, t, dropped); err != nil {
+		if options.DeleteData && ownsData(t) {
+			if err := op.deletePartitionData(tx, t, dropped, options.Purge); err != nil {
 				return err
 			}
 		}
@@ -72,8 +74,8 @@ func (c *Catalog) dropPartitions(ctx context.Context, name TableName, deleteData
 	return plain(dropped), nil
 }
 
-func (op *operation) deletePartitionData(tx *store.Tx, t *store.Table, partitions []*store.Partition) error {
-	deletions, err := op.permitted(tx, deleteAll, exemptPartitions(t, partitions), partitionPlaces(t, partitions))
+func (op *operation) deletePartitionData(tx *store.Tx, t *store.Table, partitions []*store.Partition, purge bool) error {
+	deletions, err := op.permitted(tx, deleteAll, exemptPartitions(t, partitions), toDelete(t, purge, partitionPlaces(t, partitions)...))
 	if err != nil {
 		return err
 	}

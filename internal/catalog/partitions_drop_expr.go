@@ -28,7 +28,7 @@ func (c *Catalog) DropPartitionsByExpressions(ctx context.Context, name TableNam
 		}
 		selections[i] = byKryo(e.Expr, partname.Default)
 	}
-	return c.dropPartitions(ctx, name, options.DeleteData, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
+	return c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
 		terms, err := expressionsOf(t, selections)
 		if err != nil {
 			return nil, err

@@ -29,7 +29,7 @@ func (c *Catalog) dropForRepair(ctx context.Context, name TableName, exprs []*hm
 			refs = append(refs, PartitionRef{Name: spelledName(alternative)})
 		}
 	}
-	return c.dropPartitions(ctx, name, options.DeleteData, func(r *store.Reader, t *store.Table) (_ []*store.Partition, err error) {
+	return c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) (_ []*store.Partition, err error) {
 		names := make([]string, len(refs))
 		for i, ref := range refs {
 			if names[i], err = ref.name(t); err != nil || strings.Count(ref.Name, "/") != len(t.PartitionKeys)-1 {

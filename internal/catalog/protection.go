@@ -17,6 +17,8 @@ type place struct {
 	owned bool
 	// atDefault marks a partition at its default path, where no other default path of that base can overlap it.
 	atDefault bool
+	// Purge marks one whose files are not to go to the trash.
+	Purge bool `json:",omitempty"`
 }
 
 func placeOf(location string) place { return place{Location: location, Dir: warehouse.KeyOf(location)} }
@@ -68,7 +70,7 @@ type survey struct {
 	owned  map[warehouse.Key]bool
 }
 
-func takeSurvey(r *store.Reader, exempt exempt, places []place) (*survey, error) {
+func (c *Catalog) takeSurvey(r *store.Reader, exempt exempt, places []place) (*survey, error) {
 	var dirs []warehouse.Key
 	for _, p := range places {
 		dirs = append(dirs, p.keys()...)
@@ -185,7 +187,7 @@ func (c *Catalog) newGuard(r *store.Reader, exempt exempt, places []place) (g gu
 	if file := c.store.File(); file != "" {
 		g.database = warehouse.KeyOf(file)
 	}
-	g.survey, err = takeSurvey(r, exempt, places)
+	g.survey, err = c.takeSurvey(r, exempt, places)
 	return g, err
 }
 

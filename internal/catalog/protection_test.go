@@ -98,7 +98,7 @@ func TestADeleteDoesNotFollowALinkThatReplacedAParent(t *testing.T) {
 			ref := PartitionRef{Name: "p=1/q=1"}
 			_, err := f.AppendPartition(f.ctx, named("t"), ref, Counting{})
 			f.NoError(err)
-			drop := func() error { return f.DropPartition(f.ctx, named("t"), ref, true) }
+			drop := func() error { return f.DropPartition(f.ctx, named("t"), ref, DropPartitionOptions{DeleteData: true}) }
 			if late {
 				f.crash(false, drop)
 				drop = f.recover

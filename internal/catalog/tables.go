@@ -52,7 +52,7 @@ func copyOf(table *hms.Table) *store.Table {
 }
 
 // normalizeTable checks what can be checked without the store, and gives the table its stored form.
-func normalizeTable(table *hms.Table, defaultCatalog string) (err error) {
+func (c *Catalog) normalizeTable(table *hms.Table, defaultCatalog string) (err error) {
 	switch {
 	case table == nil:
 		return lacks("the table")
@@ -78,7 +78,7 @@ func normalizeTable(table *hms.Table, defaultCatalog string) (err error) {
 		metadata.TablesUsed = slices.Compact(slices.Sorted(slices.Values(metadata.TablesUsed))) // A set with a duplicate cannot be encoded.
 	}
 	if table.Sd.GetLocation() != "" {
-		*table.Sd.Location, err = qualify(*table.Sd.Location)
+		*table.Sd.Location, err = c.qualify(*table.Sd.Location)
 	}
 	return cmp.Or(checkTypes(table.Sd.Cols), checkSkew(table.Sd), err)
 }
@@ -120,7 +120,7 @@ func atManagedDefault(db *hms.Database, t *store.Table) bool {
 }
 
 // serdePath returns the location in the SerDe property "path", where Spark keeps a table's real one.
-func serdePath(t *store.Table) string {
+func (c *Catalog) serdePath(t *store.Table) string {
 	properties := t.Sd.SerdeInfo.Parameters
 	path := properties["path"]
 	for key, value := range properties {
@@ -128,15 +128,15 @@ func serdePath(t *store.Table) string {
 			path = value
 		}
 	}
-	location, _ := warehouse.Qualify(path) // To other SerDes it may be anything.
+	location, _ := c.warehouse.Qualify(path) // To other SerDes it may be anything.
 	return location
 }
 
 // tablePointers describes a table's locations. before is nil for a new table.
-func tablePointers(before, after *store.Table, dir directory) []pointer {
-	pointers := []pointer{{kind: store.TableUse, after: dir}, {kind: store.PathUse, after: directory{location: serdePath(after)}}}
+func (c *Catalog) tablePointers(before, after *store.Table, dir directory) []pointer {
+	pointers := []pointer{{kind: store.TableUse, after: dir}, {kind: store.PathUse, after: directory{location: c.serdePath(after)}}}
 	if before != nil {
-		pointers[0].before, pointers[1].before = before.Location(), serdePath(before)
+		pointers[0].before, pointers[1].before = before.Location(), c.serdePath(before)
 	}
 	return pointers
 }
@@ -163,7 +163,7 @@ type companion func(r *store.Reader) (write func(tx *store.Tx) error, _ error)
 
 // CreateTable creates a table or view, and its directory.
 func (c *Catalog) CreateTable(ctx context.Context, table *hms.Table, options CreateOptions) error {
-	grants, err := normalizeNewTable(table, options.Generation)
+	grants, err := c.normalizeNewTable(table, options.Generation)
 	if err != nil {
 		return err
 	}
@@ -179,7 +179,7 @@ func (c *Catalog) CreateTable(ctx context.Context, table *hms.Table, options Cre
 
 // PreviewTable returns a table as CreateTable would store it, but for its id and file statistics. Its name may be taken.
 func (c *Catalog) PreviewTable(ctx context.Context, table *hms.Table, generation Generation) (*hms.Table, error) {
-	if _, err := normalizeNewTable(table, generation); err != nil {
+	if _, err := c.normalizeNewTable(table, generation); err != nil {
 		return nil, err
 	}
 	t := newTable(table)
@@ -187,11 +187,11 @@ func (c *Catalog) PreviewTable(ctx context.Context, table *hms.Table, generation
 	if err = cmp.Or(settleTransactional(t), err); err != nil {
 		return nil, err
 	}
-	return t.Table, placeTable(db, t)
+	return t.Table, c.placeTable(db, t)
 }
 
 // normalizeNewTable returns the grants that were inside the table.
-func normalizeNewTable(table *hms.Table, generation Generation) ([]*store.Grant, error) {
+func (c *Catalog) normalizeNewTable(table *hms.Table, generation Generation) ([]*store.Grant, error) {
 	if table == nil {
 		return nil, lacks("the table")
 	}
@@ -200,7 +200,7 @@ func normalizeNewTable(table *hms.Table, generation Generation) ([]*store.Grant,
 		return nil, err
 	}
 	grants, grantsErr := embeddedGrants(table.Privileges, hms.HiveObjectType_TABLE)
-	if err := normalizeTable(table, DefaultCatalog); err != nil {
+	if err := c.normalizeTable(table, DefaultCatalog); err != nil {
 		return nil, err
 	}
 	return grants, cmp.Or(checkTypes(table.PartitionKeys), checkKeyNames(table.PartitionKeys), grantsErr)
@@ -233,7 +233,7 @@ func (op *operation) createTable(t *store.Table, grants []*store.Grant, counting
 	if err != nil {
 		return err
 	}
-	pointers := tablePointers(nil, t, dir)
+	pointers := op.tablePointers(nil, t, dir)
 	return op.commit(func(tx *store.Tx) error {
 		current, err := vacantTable(&tx.Reader, t.Name())
 		if err != nil || defaultLocation(current, t) != defaultLocation(db, t) {
@@ -266,18 +266,18 @@ func vacantTable(r *store.Reader, name TableName) (*hms.Database, error) {
 }
 
 // placeTable gives a new table its location, unless it is a view.
-func placeTable(db *hms.Database, t *store.Table) error {
+func (c *Catalog) placeTable(db *hms.Database, t *store.Table) error {
 	if isView(t) {
 		return nil
 	}
-	location, err := qualify(cmp.Or(t.Location(), defaultLocation(db, t)))
+	location, err := c.qualify(cmp.Or(t.Location(), defaultLocation(db, t)))
 	t.Sd.Location = &location
 	return err
 }
 
 // makeTableDir gives a new table its location, directory and file statistics.
 func (op *operation) makeTableDir(db *hms.Database, t *store.Table, counting Counting) (directory, error) {
-	if err := placeTable(db, t); err != nil || isView(t) {
+	if err := op.placeTable(db, t); err != nil || isView(t) {
 		return directory{location: t.Location()}, err
 	}
 	count := !op.takeSkipCounting(t, counting) && !parameters(t.Parameters).hasFileStatistics()

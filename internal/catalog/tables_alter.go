@@ -37,7 +37,7 @@ type alteration struct {
 
 // AlterTable replaces a table's definition. A new name may move its directory.
 func (c *Catalog) AlterTable(ctx context.Context, name TableName, table *hms.Table, options AlterOptions) error {
-	if err := cmp.Or(wellFormed(name.DatabaseName), normalizeTable(table, name.Catalog)); err != nil {
+	if err := cmp.Or(wellFormed(name.DatabaseName), c.normalizeTable(table, name.Catalog)); err != nil {
 		return err
 	}
 	table.ColStats = nil
@@ -97,13 +97,13 @@ func (a *alteration) planFrom(r *store.Reader, before *store.Table) (plan, error
 	}
 	parameters(after.Parameters).defaultDDLTime()
 	after.WriteId = a.Writes.stamp(after, before.WriteId, after.WriteId, after.Parameters)
-	pointers, err := alteredPointers(r, before, after, dir)
+	pointers, err := a.alteredPointers(r, before, after, dir)
 	return plan{move, func(tx *store.Tx) error { return a.write(tx, before, after, pointers, move) }}, err
 }
 
 // alteredPointers gives a table that turns managed the ownership that it would have if it were created so.
-func alteredPointers(r *store.Reader, before, after *store.Table, dir directory) ([]pointer, error) {
-	pointers := tablePointers(before, after, dir)
+func (c *Catalog) alteredPointers(r *store.Reader, before, after *store.Table, dir directory) ([]pointer, error) {
+	pointers := c.tablePointers(before, after, dir)
 	if !isExternal(before) || isExternal(after) {
 		return pointers, nil
 	}

@@ -30,7 +30,7 @@ func (c *Catalog) DropTable(ctx context.Context, name TableName, options DropOpt
 
 func (op *operation) dropWithData(tx *store.Tx, indexes []*store.Index, tables []*store.Table, options DropOptions) error {
 	if options.DeleteData {
-		deletions, err := op.tableData(tx, tables)
+		deletions, err := op.tableData(tx, tables, options.Purge)
 		if err != nil {
 			return err
 		}
@@ -72,14 +72,14 @@ func tableIDs(tables []*store.Table) []int64 {
 
 // tableData returns the deletions for tables that are dropped together.
 // The files of those that keep their data stay protected from the others.
-func (op *operation) tableData(tx *store.Tx, tables []*store.Table) ([]deletion, error) {
+func (op *operation) tableData(tx *store.Tx, tables []*store.Table, purge bool) ([]deletion, error) {
 	var places []place
 	owners, partitioned := map[int64]bool{}, map[int64]*store.Table{}
 	for _, t := range tables {
 		if !ownsData(t) {
 			continue
 		}
-		owners[t.GetID()], places = true, append(places, placeOf(t.Location()))
+		owners[t.GetID()], places = true, append(places, toDelete(t, purge, placeOf(t.Location()))...)
 		if len(t.PartitionKeys) > 0 {
 			partitioned[t.GetID()] = t
 		}
@@ -97,7 +97,7 @@ func (op *operation) tableData(tx *store.Tx, tables []*store.Table) ([]deletion,
 		if err != nil {
 			return nil, err
 		}
-		places = append(places, strays...)
+		places = append(places, toDelete(partitioned[id], purge, strays...)...)
 	}
 	return op.permitted(tx, deleteAll, exempt{Tables: owners}, places)
 }

@@ -29,7 +29,7 @@ func (a *alteration) planRename(r *store.Reader, before, after *store.Table) (*m
 	from, to := before.Location(), defaultLocation(newDB, after)
 	// A table that was at its default path before its database was pointed elsewhere stays, as in Hive,
 	// unless Spark says by its property "path" that it will look for the files at the new one.
-	expected := path.Base(from) == tableDirectory(before.TableName) && sameDir(serdePath(after), to)
+	expected := path.Base(from) == tableDirectory(before.TableName) && sameDir(a.serdePath(after), to)
 	atDefault := atManagedDefault(oldDB, before) || expected
 	if !followsName(before) || !followsName(after) || !atDefault || !sameDir(from, after.Location()) || sameDir(from, to) {
 		return nil, nil

@@ -76,7 +76,7 @@ func avroProperty(t *store.Table, key string) string {
 }
 
 func (c *Catalog) readSchemaFile(ctx context.Context, url string) ([]byte, error) {
-	location, err := warehouse.Qualify(url)
+	location, err := c.warehouse.Qualify(url)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (c *Catalog) readSchemaFile(ctx context.Context, url string) ([]byte, error
 	case c.isDatabaseFile(location):
 		return nil, errors.New("it is the server's own database")
 	default:
-		return files.ReadFile(ctx, location, avroschema.MaxSize)
+		return files.ReadFile(warehouse.WithUser(ctx, SessionOf(ctx).User), location, avroschema.MaxSize)
 	}
 }
 

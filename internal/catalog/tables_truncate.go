@@ -61,7 +61,7 @@ func (op *operation) emptyAfterCommit(tx *store.Tx, t *store.Table, partitions [
 	if len(t.PartitionKeys) > 0 {
 		self, places = exemptPartitions(t, partitions), partitionPlaces(t, partitions)
 	}
-	deletions, protected, err := op.sortOut(tx, deleteContents, self, places)
+	deletions, protected, err := op.sortOut(tx, deleteContents, self, toDelete(t, false, places...))
 	if err != nil {
 		return err
 	}

@@ -8,19 +8,19 @@ import (
 )
 
 func (h *Handler) DropPartition(ctx context.Context, db, table string, values []string, deleteData bool) (bool, error) {
-	return true, h.core.DropPartition(ctx, tableName("", db, table), catalog.PartitionRef{Values: values}, deleteData)
+	return h.DropPartitionWithEnvironmentContext(ctx, db, table, values, deleteData, nil)
 }
 
-func (h *Handler) DropPartitionWithEnvironmentContext(ctx context.Context, db, table string, values []string, deleteData bool, _ *hms.EnvironmentContext) (bool, error) {
-	return h.DropPartition(ctx, db, table, values, deleteData)
+func (h *Handler) DropPartitionWithEnvironmentContext(ctx context.Context, db, table string, values []string, deleteData bool, env *hms.EnvironmentContext) (bool, error) {
+	return h.DropPartitionReq(ctx, &hms.DropPartitionRequest{DbName: db, TblName: table, PartVals: values, DeleteData: &deleteData, EnvironmentContext: env})
 }
 
 func (h *Handler) DropPartitionByName(ctx context.Context, db, table, name string, deleteData bool) (bool, error) {
-	return true, h.core.DropPartition(ctx, tableName("", db, table), catalog.PartitionRef{Name: name}, deleteData)
+	return h.DropPartitionByNameWithEnvironmentContext(ctx, db, table, name, deleteData, nil)
 }
 
-func (h *Handler) DropPartitionByNameWithEnvironmentContext(ctx context.Context, db, table, name string, deleteData bool, _ *hms.EnvironmentContext) (bool, error) {
-	return h.DropPartitionByName(ctx, db, table, name, deleteData)
+func (h *Handler) DropPartitionByNameWithEnvironmentContext(ctx context.Context, db, table, name string, deleteData bool, env *hms.EnvironmentContext) (bool, error) {
+	return h.DropPartitionReq(ctx, &hms.DropPartitionRequest{DbName: db, TblName: table, PartName: &name, DeleteData: &deleteData, EnvironmentContext: env})
 }
 
 func (h *Handler) DropPartitionReq(ctx context.Context, req *hms.DropPartitionRequest) (bool, error) {
@@ -28,7 +28,8 @@ func (h *Handler) DropPartitionReq(ctx context.Context, req *hms.DropPartitionRe
 		return false, noRequest()
 	}
 	ref := catalog.PartitionRef{Values: req.PartVals, Name: req.GetPartName()}
-	return true, h.core.DropPartition(ctx, tableName(req.GetCatName(), req.DbName, req.TblName), ref, req.GetDeleteData())
+	options := catalog.DropPartitionOptions{DeleteData: req.GetDeleteData(), Purge: wantsPurge(req.EnvironmentContext)}
+	return true, h.core.DropPartition(ctx, tableName(req.GetCatName(), req.DbName, req.TblName), ref, options)
 }
 
 func (h *Handler) DropPartitionsReq(ctx context.Context, req *hms.DropPartitionsRequest) (*hms.DropPartitionsResult_, error) {
@@ -44,7 +45,9 @@ func (h *Handler) DropPartitionsReq(ctx context.Context, req *hms.DropPartitions
 
 func (h *Handler) dropPartitions(ctx context.Context, req *hms.DropPartitionsRequest) ([]*hms.Partition, error) {
 	name := tableName(req.GetCatName(), req.DbName, req.TblName)
-	options := catalog.DropPartitionOptions{DeleteData: req.GetDeleteData(), IfExists: req.IfExists, IgnoreArchives: req.GetIgnoreProtection()}
+	options := catalog.DropPartitionOptions{
+		DeleteData: req.GetDeleteData(), Purge: wantsPurge(req.EnvironmentContext), IfExists: req.IfExists, IgnoreArchives: req.GetIgnoreProtection(),
+	}
 	switch {
 	case req.Parts.CountSetFieldsRequestPartsSpec() != 1:
 		return nil, catalog.Refused.Errorf("the request must have either names or expressions")

@@ -106,13 +106,15 @@ func (h *Handler) TruncateTableReq(ctx context.Context, req *hms.TruncateTableRe
 	return &hms.TruncateTableResponse{}, h.core.Truncate(ctx, tableName("", req.DbName, req.TableName), options)
 }
 
+func wantsPurge(env *hms.EnvironmentContext) bool { return isTrue(env, "ifPurge") }
+
+// DropTable predates the environment context, so it cannot ask for a purge.
 func (h *Handler) DropTable(ctx context.Context, db, name string, deleteData bool) error {
-	return h.core.DropTable(ctx, tableName("", db, name), catalog.DropOptions{DeleteData: deleteData})
+	return h.DropTableWithEnvironmentContext(ctx, db, name, deleteData, nil)
 }
 
-// DropTableWithEnvironmentContext has no use for the context: a purge bypasses the trash, and the local disk has none.
-func (h *Handler) DropTableWithEnvironmentContext(ctx context.Context, db, name string, deleteData bool, _ *hms.EnvironmentContext) error {
-	return h.DropTable(ctx, db, name, deleteData)
+func (h *Handler) DropTableWithEnvironmentContext(ctx context.Context, db, name string, deleteData bool, env *hms.EnvironmentContext) error {
+	return h.core.DropTable(ctx, tableName("", db, name), catalog.DropOptions{DeleteData: deleteData, Purge: wantsPurge(env)})
 }
 
 func (h *Handler) DropTableReq(ctx context.Context, req *hms.DropTableRequest) (*hms.AsyncOperationResp, error) {
@@ -123,5 +125,5 @@ func (h *Handler) DropTableReq(ctx context.Context, req *hms.DropTableRequest) (
 		return nil, tooLateToCancel()
 	}
 	name := tableName(req.GetCatalogName(), req.DbName, req.TableName)
-	return finished(req.GetID()), h.core.DropTable(ctx, name, catalog.DropOptions{DeleteData: req.GetDeleteData()})
+	return finished(req.GetID()), h.core.DropTable(ctx, name, catalog.DropOptions{DeleteData: req.GetDeleteData(), Purge: wantsPurge(req.EnvContext)})
 }

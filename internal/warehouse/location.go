@@ -132,6 +132,9 @@ func (k Key) Follow(relative string) Key {
 // PathTo returns the relative path of a directory that k holds.
 func (k Key) PathTo(inner Key) string { return strings.TrimSuffix(string(inner[len(k):]), "/") }
 
+// Root returns the key of the bucket or file system.
+func (k Key) Root() Key { return append(k.Ancestors(), k)[0] }
+
 // Ancestors returns the directories above k, the root first. A root has none.
 func (k Key) Ancestors() []Key {
 	var ancestors []Key

@@ -4,8 +4,11 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -28,7 +31,7 @@ type FileSystem interface {
 	// ReadFile returns the contents of a regular file, unless they are more than limit bytes.
 	ReadFile(ctx context.Context, location string, limit int64) ([]byte, error)
 	// Move renames a directory to a location that does not exist but whose parent does.
-	// After an error, all files are still at from. Both have the same scheme and authority.
+	// Both are on one file system. After an error, the files are all at one of the two.
 	Move(ctx context.Context, from, to string) error
 	// Delete removes a directory and its files, and can be repeated. A missing one is no error.
 	Delete(ctx context.Context, deletion Deletion) error
@@ -94,23 +97,52 @@ type Warehouse struct {
 	Root string
 	// FileSystems holds those that can be reached, by scheme.
 	FileSystems map[string]FileSystem
+
+	// The scheme and authority of fs.defaultFS.
+	scheme, authority string
 }
 
+// hiveWarehouse is Hive's default, which applies on a default file system other than the local one.
+const hiveWarehouse = "/user/hive/warehouse"
+
 // New returns the warehouse that the settings name. It connects to nothing.
-func New(settings config.Values) (*Warehouse, error) {
-	root := settings.Get(config.Warehouse)
-	if root == "" {
-		return nil, errors.New("the location is empty")
+func New(settings config.Values) (w *Warehouse, err error) {
+	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}}}
+	if w.scheme, w.authority, err = parseDefault(settings.Get(config.DefaultFS)); err != nil {
+		return nil, err
 	}
-	if scheme, _, _ := split(root); scheme == "" {
-		absolute, err := filepath.Abs(root)
-		if err != nil {
+	root, given := settings.Lookup(config.Warehouse)
+	if !given && w.scheme != "file" {
+		root = hiveWarehouse
+	}
+	if scheme, _, _ := split(root); scheme == "" && !path.IsAbs(root) {
+		if root, err = filepath.Abs(root); err != nil {
 			return nil, err
 		}
-		root = absolute
+		root = "file:" + root
 	}
-	root, err := Qualify(root)
-	return &Warehouse{Root: root, FileSystems: map[string]FileSystem{"file": Local{}}}, err
+	w.Root, err = w.Qualify(root)
+	return w, err
+}
+
+func parseDefault(uri string) (scheme, authority string, _ error) {
+	scheme, authority, _ = split(uri)
+	switch {
+	case uri == "local" || scheme == "file" || uri == "/":
+		return "file", "", nil
+	case authority == "" || scheme == "":
+		return "", "", fmt.Errorf("%s is %q, and must have a scheme and a host, as hdfs://namenode:8020 has", config.DefaultFS.Name, Redact(uri))
+	default:
+		return scheme, authority, nil
+	}
+}
+
+// Qualify returns a client's location as it is stored. As in Hadoop, what it lacks comes from fs.defaultFS.
+func (w *Warehouse) Qualify(location string) (string, error) {
+	if scheme, authority, dir := split(location); w.scheme != "file" && path.IsAbs(dir) && (scheme == "" || scheme == w.scheme && authority == "") {
+		location = w.scheme + "://" + cmp.Or(authority, w.authority) + path.Clean(dir)
+	}
+	return Qualify(location)
 }
 
 // For returns the file system of a qualified location, or nil if it cannot be reached.
