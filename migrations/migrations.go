@@ -1,9 +1,16 @@
 // Package migrations holds the schema as numbered SQL, in one folder for each kind of database.
+//
+// The folders have the same numbers, from 1 and without gaps, and the same tables, columns and index names.
+// MySQL cannot roll back DDL, so a migration for it must give the same result when it is run again from its start.
 package migrations
 
-import "embed"
+import (
+	"embed"
+	"io/fs"
+)
 
-// Files holds the folders sqlite, postgres and mysql.
-//
 //go:embed */*.sql
-var Files embed.FS
+var embedded embed.FS
+
+// Files holds the folders sqlite, postgres and mysql. Tests replace it to stand in for a later release.
+var Files fs.FS = embedded

@@ -30,7 +30,7 @@ type dialect struct {
 	unindexedName string
 
 	listTables string
-	// lockSchema waits for, and unlockSchema releases, a lock that ends with its connection.
+	// lockSchema selects whether it has taken a lock, which ends with unlockSchema or with its connection.
 	lockSchema, unlockSchema string
 }
 
@@ -60,7 +60,7 @@ var postgresDialect = &dialect{
 
 	// Hive's tables count in any schema: a URL that lacks their schema must not pass for an empty database.
 	listTables:   "SELECT relname FROM pg_class WHERE relkind = 'r' AND (pg_table_is_visible(oid) OR relname NOT LIKE 'ms%')",
-	lockSchema:   "SELECT pg_advisory_lock(hashtext('ms_migrations'))",
+	lockSchema:   "SELECT pg_try_advisory_lock(hashtext('ms_migrations'))",
 	unlockSchema: "SELECT pg_advisory_unlock(hashtext('ms_migrations'))",
 }
 
@@ -77,7 +77,7 @@ var mysqlDialect = &dialect{
 	unindexedName: "name", // Its own sort would look at the first 1,024 bytes of an expression only.
 
 	listTables:   "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()",
-	lockSchema:   "SELECT GET_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64), 3600)",
+	lockSchema:   "SELECT GET_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64), 0)",
 	unlockSchema: "SELECT RELEASE_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64))",
 }
 

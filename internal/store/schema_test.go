@@ -40,7 +40,7 @@ func TestANewerSchemaIsRefused(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, url string) {
 		require.NoError(t, open(t, url).db.Exec("INSERT INTO ms_migrations (version_id, is_applied) VALUES (999, TRUE)").Error)
 		_, err := Open(t.Context(), storetest.Settings(url))
-		assert.ErrorContains(t, err, "version 999")
+		assert.ErrorContains(t, err, "version 4.0.0-ms999")
 	})
 }
 

@@ -45,11 +45,17 @@ type ObjectStore struct {
 }
 
 // Open connects to the database that the settings name, and creates the schema if it is empty.
+// It refuses a schema of any version but the latest.
 func Open(ctx context.Context, settings config.Values) (*ObjectStore, error) {
 	source, err := parseSource(settings)
 	if err != nil {
 		return nil, err
 	}
+	return source.connect(ctx, func(s *ObjectStore) error { return s.prepare(ctx) })
+}
+
+// connect returns the database once start has succeeded on it.
+func (source source) connect(ctx context.Context, start func(*ObjectStore) error) (*ObjectStore, error) {
 	pool, err := source.open()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", source.name, err)
@@ -57,14 +63,26 @@ func Open(ctx context.Context, settings config.Values) (*ObjectStore, error) {
 	pool.SetMaxOpenConns(source.connections)
 	pool.SetMaxIdleConns(source.connections)
 	s := &ObjectStore{pool: pool, dialect: source.dialect, source: source, writes: newWriteQueue()}
-	s.db, err = gorm.Open(s.dialect.gorm(pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
+	err = whileBusy(ctx, func() error { return pool.PingContext(ctx) }) // SQLite does not wait for another process to set up a new file.
 	if err == nil {
-		err = s.migrate(ctx)
+		s.db, err = gorm.Open(s.dialect.gorm(pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
+	}
+	if err == nil {
+		err = start(s)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", source.name, err), pool.Close())
 	}
 	return s, nil
+}
+
+// use connects for one job.
+func (source source) use(ctx context.Context, job func(*ObjectStore) error) error {
+	s, err := source.connect(ctx, job)
+	if err != nil {
+		return err
+	}
+	return s.Close()
 }
 
 // Close releases the connections.
