@@ -12,5 +12,7 @@ func newLogger(out io.Writer, verbose bool) *zap.Logger {
 	if verbose {
 		level = zap.DebugLevel
 	}
-	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig()), zapcore.Lock(zapcore.AddSync(out)), level))
+	format := zap.NewDevelopmentEncoderConfig()
+	format.EncodeTime = zapcore.TimeEncoderOfLayout("2006-01-02T15:04:05.000Z07:00") // RFC 3339
+	return zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(format), zapcore.Lock(zapcore.AddSync(out)), level))
 }
