@@ -54,28 +54,31 @@ var prunedByClients = []string{"get_partitions_by_expr", "get_partitions_spec_by
 
 // failureReply turns the error of any call into its reply.
 func failureReply(call wire.Message, err error) reply {
-	failure, declared := publicError(err), idl.Exceptions(call.Name)
+	failure := publicError(err)
 	if failure.Kind == catalog.Undecodable && slices.Contains(prunedByClients, call.Name) {
 		return applicationException(call, thrift.UNKNOWN_METHOD, failure.Message)
 	}
-	for _, exception := range slices.Concat(exceptionsFor[failure.Kind], []string{metaException}) {
-		if id, found := declared[exception]; found && !slices.Contains(neverSent[call.Name], exception) {
-			message := wire.AppendField(wire.AppendMessage(nil, call.Name, thrift.REPLY, call.Sequence), thrift.STRUCT, id)
-			return bytesReply(append(wire.AppendStringField(message, 1, failure.Message), thrift.STOP, thrift.STOP))
+	id, declared := idl.Exceptions(call.Name)[exceptionFor(call.Name, failure.Kind)]
+	if !declared {
+		return applicationException(call, thrift.INTERNAL_ERROR, failure.Message)
+	}
+	message := wire.AppendField(wire.AppendMessage(nil, call.Name, thrift.REPLY, call.Sequence), thrift.STRUCT, id)
+	return bytesReply(append(wire.AppendStringField(message, 1, failure.Message), thrift.STOP, thrift.STOP))
+}
+
+func exceptionFor(method string, kind catalog.Kind) string {
+	for _, exception := range slices.Concat(exceptionsFor[kind], []string{metaException}) {
+		if _, declared := idl.Exceptions(method)[exception]; declared && !slices.Contains(neverSent[method], exception) {
+			return exception
 		}
 	}
-	return applicationException(call, thrift.INTERNAL_ERROR, failure.Message)
+	return "TApplicationException"
 }
 
 func applicationException(call wire.Message, kind int32, text string) reply {
 	header := wire.AppendMessage(nil, call.Name, thrift.EXCEPTION, call.Sequence)
 	message, _ := wire.Append(header, thrift.NewTApplicationException(kind, text)) // Writing to memory cannot fail.
 	return bytesReply(message)
-}
-
-func isClientError(err error) bool {
-	_, refused := errors.AsType[*catalog.Error](err)
-	return refused || errors.Is(err, store.ErrTooLarge)
 }
 
 // publicError keeps SQL and other internals from the client. They are in the log.

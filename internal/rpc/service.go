@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
+	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
 	"metastore/internal/catalog"
@@ -39,24 +40,38 @@ type method func(ctx context.Context, call wire.Message, arguments *wire.Buffer)
 // reply writes a whole message. It is called exactly once.
 type reply func(w io.Writer) error
 
-// Service answers the calls of any number of connections.
-type Service struct {
-	handler *Handler
-	methods map[string]method
-	log     *zap.Logger
+// endpoint is a method that is served.
+type endpoint struct {
+	run     method
+	audited bool
+	metrics func() methodMetrics
 }
 
-// NewService returns the service for a catalog.
-func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values, log *zap.Logger) *Service {
+// Service answers the calls of any number of connections.
+type Service struct {
+	handler       *Handler
+	endpoints     map[string]endpoint
+	metrics       *metrics
+	log, spareLog *zap.Logger
+	slow          time.Duration // or 0, if no call counts as slow
+}
+
+// NewService returns the service for a catalog, and registers its metrics.
+func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values, log *zap.Logger, registry prometheus.Registerer) *Service {
 	h := &Handler{core: core, txns: txns, settings: settings, started: time.Now(), calls: map[string]*atomic.Int64{}}
+	s := &Service{
+		handler: h, endpoints: map[string]endpoint{}, metrics: newMetrics(registry),
+		log: log, spareLog: sparing(log), slow: settings.Duration(config.SlowCall),
+	}
 	methods := h.encodedMethods()
 	for name, function := range hms.NewCallsProcessor(h).ProcessorMap() {
 		methods[name] = generated(function)
 	}
-	for name := range methods {
+	for name, run := range methods {
 		h.calls[name] = new(atomic.Int64)
+		s.endpoints[name] = endpoint{run, isAudited(name), s.metrics.of(name)}
 	}
-	return &Service{h, methods, log}
+	return s
 }
 
 // generated adapts a function of the generated processor. Its own way of reporting errors is discarded.
@@ -83,12 +98,15 @@ func bytesReply(message []byte) reply {
 
 // Serve answers the calls on a connection until it ends or sends something that is not Thrift.
 func (s *Service) Serve(conn net.Conn) {
-	ctx := catalog.WithSession(context.Background(), &catalog.Session{Settings: s.handler.settings})
+	s.metrics.accepted.Inc()
+	s.metrics.open.Inc()
+	defer s.metrics.open.Dec()
+	ctx := catalog.WithSession(context.Background(), &catalog.Session{Address: conn.RemoteAddr().String(), Settings: s.handler.settings})
 	messages, arguments := wire.NewMessageReader(conn, MaxMessageSize), wire.NewBuffer()
 	for {
 		call, err := messages.Next()
 		if errors.Is(err, wire.ErrMalformed) {
-			s.log.Warn("closing a connection", zap.Stringer("client", conn.RemoteAddr()), zap.Error(err))
+			s.logMalformed(ctx, err)
 			if call.Name != "" {
 				_ = send(conn, failureReply(call, catalog.Refused.Errorf("%v", err)))
 			}
@@ -104,7 +122,7 @@ func (s *Service) Serve(conn net.Conn) {
 		answer := s.answer(ctx, call, arguments)
 		arguments.Load(nil)
 		if err := send(conn, answer); err != nil {
-			s.log.Warn("a reply was not sent", zap.String("method", call.Name), zap.Error(err))
+			s.log.Warn("a reply was not sent", zap.String("method", catalog.ForLog(call.Name)), zap.Stringer("address", conn.RemoteAddr()), zap.Error(err))
 			return
 		}
 	}
@@ -123,21 +141,24 @@ func send(conn net.Conn, answer reply) error {
 }
 
 func (s *Service) answer(ctx context.Context, call wire.Message, arguments *wire.Buffer) reply {
-	run, known := s.methods[call.Name]
+	e, known := s.endpoints[call.Name]
 	if !known {
-		s.log.Debug("unknown method", zap.String("method", call.Name))
+		s.metrics.unknown.Inc()
+		s.log.Debug("unknown method", zap.String("method", catalog.ForLog(call.Name)))
 		// Clients fall back on an older method when they see this type, and Spark this text.
 		return applicationException(call, thrift.UNKNOWN_METHOD, "Invalid method name: '"+call.Name+"'")
 	}
 	s.handler.calls[call.Name].Add(1)
 	start := time.Now()
-	answer, err := recovering(ctx, run, call, arguments)
-	if err != nil && !isClientError(err) {
-		s.log.Error("a call failed", zap.String("method", call.Name), zap.Error(err))
-	} else if refusal, ok := errors.AsType[*catalog.Error](err); ok && refusal.Kind == catalog.Undecodable { // Hive hides this from its user.
-		s.log.Info("an expression was left to the client", zap.String("method", call.Name), zap.Error(err))
-	} else if entry := s.log.Check(zap.DebugLevel, "call"); entry != nil {
-		entry.Write(zap.String("method", call.Name), zap.String("user", catalog.SessionOf(ctx).User), zap.Duration("took", time.Since(start)), zap.Error(err))
+	answer, err := recovering(ctx, e.run, call, arguments)
+	took := time.Since(start)
+	e.metrics().count(catalog.OutcomeOf(err), took)
+	s.logCall(ctx, call, took, err)
+	if e.audited {
+		s.audit(ctx, call, err)
+	}
+	if s.slow > 0 && took >= s.slow {
+		s.logSlow(ctx, call, took, err)
 	}
 	if err != nil {
 		return failureReply(call, err)

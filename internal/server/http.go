@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 
 	"metastore/internal/catalog"
@@ -15,31 +16,33 @@ import (
 
 const probeTimeout = 3 * time.Second
 
-// serveHTTP answers /healthz while the process runs, and /readyz while the database answers too.
-func (s *Server) serveHTTP(ctx context.Context, core *catalog.Catalog, host string, port string) error {
-	if port == "0" {
-		return nil
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return err
-	}
+func (s *Server) serveHTTP(core *catalog.Catalog, metrics prometheus.Gatherer) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), probeTimeout)
-		defer cancel()
-		if _, err := core.UUID(ctx); err != nil {
-			http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+		if err := s.ready(r.Context(), core); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		_, _ = io.WriteString(w, "ok\n")
 	})
-	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: probeTimeout, IdleTimeout: time.Minute}
-	s.goroutines.Go(func() {
-		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
+	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: probeTimeout, IdleTimeout: time.Minute, ErrorLog: zap.NewStdLog(s.log)}
+	go func() { // Stop does not wait for it, as the port stays open until the calls have ended.
+		if err := s.http.Serve(s.web); !errors.Is(err, http.ErrServerClosed) {
 			s.log.Error("the HTTP port failed", zap.Error(err))
 		}
-	})
+	}()
+}
+
+func (s *Server) ready(ctx context.Context, core *catalog.Catalog) error {
+	if s.stopping.Err() != nil {
+		return errors.New("the server is stopping")
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	if _, err := core.UUID(ctx); err != nil {
+		return errors.New("the database does not answer")
+	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"metastore/internal/rpc"
 	"metastore/internal/store"
 	"metastore/internal/txn"
+	"metastore/internal/version"
 	"metastore/internal/warehouse"
 )
 
@@ -34,6 +35,8 @@ type Server struct {
 	log        *zap.Logger
 	store      *store.ObjectStore
 	thrift     net.Listener
+	web        net.Listener // or nil
+	webFailure error        // why the default HTTP port is not open
 	http       *http.Server
 	stopping   context.Context
 	beginStop  context.CancelFunc
@@ -56,37 +59,55 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	}
 	core, err := catalog.Open(ctx, s.store, files, options.Settings, s.log)
 	if err == nil {
-		err = s.listen(ctx, core, options)
+		err = s.listen(ctx, options.Settings)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.store.Close())
 	}
-	txns := txn.NewManager(core, s.store, options.Settings, s.log)
-	service := rpc.NewService(core, txns, options.Settings, s.log)
-	s.goroutines.Go(func() { s.accept(service) })
-	s.goroutines.Go(func() { core.Maintain(s.stopping) })
-	s.goroutines.Go(func() { txns.Maintain(s.stopping) })
-	s.log.Info("serving", zap.String("uri", s.URI()), zap.Stringer("database", s.store), zap.String("warehouse", warehouse.Redact(files.Root)))
-	if files.For(files.Root) == nil {
-		s.log.Warn("the warehouse cannot be reached: calls that would move or delete its data are refused")
-	}
+	s.announce(files)
+	s.serve(core, options.Settings)
 	return s, nil
 }
 
-func (s *Server) listen(ctx context.Context, core *catalog.Catalog, options Options) (err error) {
-	host := options.Settings.Get(config.Host)
-	if s.thrift, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, options.Settings.Get(config.Port))); err != nil {
+func (s *Server) listen(ctx context.Context, settings config.Values) (err error) {
+	open := func(port string) (net.Listener, error) {
+		return new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(settings.Get(config.Host), port))
+	}
+	if s.thrift, err = open(settings.Get(config.Port)); err != nil {
 		return fmt.Errorf("cannot open the Thrift port: %w", err)
 	}
-	httpPort, asked := options.Settings.Lookup(config.HTTPPort)
-	switch err := s.serveHTTP(ctx, core, host, httpPort); {
-	case err == nil:
-	case !asked:
-		s.log.Warn("serving without the HTTP port; choose another with --http-port", zap.Error(err))
-	default:
-		return errors.Join(fmt.Errorf("cannot open the HTTP port: %w", err), s.thrift.Close())
+	port, asked := settings.Lookup(config.HTTPPort)
+	if port == "0" {
+		return nil
+	}
+	if s.web, s.webFailure = open(port); s.webFailure != nil && asked {
+		return errors.Join(fmt.Errorf("cannot open the HTTP port: %w", s.webFailure), s.thrift.Close())
 	}
 	return nil
+}
+
+// announce comes before anything else that may log, as scripts read the URI from the first line.
+func (s *Server) announce(files *warehouse.Warehouse) {
+	s.log.Info("serving", zap.String("uri", s.URI()), zap.Stringer("database", s.store),
+		zap.String("warehouse", warehouse.Redact(files.Root)), zap.String("version", version.String()))
+	if s.webFailure != nil {
+		s.log.Warn("serving without the HTTP port; choose another with --http-port", zap.Error(s.webFailure))
+	}
+	if files.For(files.Root) == nil {
+		s.log.Warn("the warehouse cannot be reached: calls that would move or delete its data are refused")
+	}
+}
+
+func (s *Server) serve(core *catalog.Catalog, settings config.Values) {
+	txns := txn.NewManager(core, s.store, settings, s.log)
+	registry := newRegistry(core, s.store)
+	service := rpc.NewService(core, txns, settings, s.log, registry)
+	s.goroutines.Go(func() { s.accept(service) })
+	s.goroutines.Go(func() { core.Maintain(s.stopping) })
+	s.goroutines.Go(func() { txns.Maintain(s.stopping) })
+	if s.web != nil {
+		s.serveHTTP(core, registry)
+	}
 }
 
 // URI returns what clients set hive.metastore.uris to.
@@ -112,14 +133,14 @@ func (s *Server) accept(service *rpc.Service) {
 	}
 }
 
-// Stop closes the ports, lets running calls finish, and closes the database.
+// Stop closes the Thrift port, lets running calls finish, and then closes the database and the HTTP port.
 func (s *Server) Stop() error {
-	s.log.Info("stopping")
 	s.beginStop()
-	err := s.thrift.Close()
+	s.log.Info("stopping")
 	if s.http != nil {
-		err = errors.Join(err, s.http.Close())
+		defer func() { _ = s.http.Close() }()
 	}
+	err := s.thrift.Close()
 	finished := make(chan struct{})
 	go func() { s.goroutines.Wait(); close(finished) }()
 	select {

@@ -51,7 +51,7 @@ func (r *MessageReader) Next() (Message, error) {
 	r.dropLastMessage()
 	version := uint32(r.int32())
 	if r.err == nil && version&thrift.VERSION_MASK != thrift.VERSION_1 {
-		r.fail("the bytes are not Thrift's unframed binary protocol")
+		r.err = ForeignError(version)
 	}
 	length := r.length(1)
 	if length > maxNameLength {

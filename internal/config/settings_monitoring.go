@@ -1,0 +1,15 @@
+package config
+
+const logging topic = "Logs"
+
+// The settings of the log.
+var (
+	AuditLog = logging.declare(Setting{
+		Name: "metastore.log.audit", Default: "true", check: isBoolean,
+		Usage: "log each change, and each attempt at one, with its user and address",
+	})
+	SlowCall = logging.declare(Setting{
+		Name: "metastore.log.slow.call.threshold", Default: "5s", check: isDuration,
+		Usage: "log calls that take at least this long; 0 turns that off",
+	})
+)
