@@ -178,14 +178,16 @@ func owner(use *store.Use) string {
 // guard decides whether the files of a place may be moved or deleted.
 type guard struct {
 	*survey
-	root     warehouse.Key
-	database warehouse.Key // the server's own file, or ""
+	root warehouse.Key
+	own  []warehouse.Key // the files of the server's database and settings
 }
 
 func (c *Catalog) newGuard(r *store.Reader, exempt exempt, places []place) (g guard, err error) {
 	g.root = warehouse.KeyOf(c.warehouse.Root)
-	if file := c.store.File(); file != "" {
-		g.database = warehouse.KeyOf(file)
+	for _, file := range append(slices.Clone(c.settings.Files()), c.store.File()) {
+		if file != "" {
+			g.own = append(g.own, placeOf(file).keys()...)
+		}
 	}
 	g.survey, err = c.takeSurvey(r, exempt, places)
 	return g, err
@@ -196,8 +198,8 @@ func (g guard) protects(p place) string {
 	switch {
 	case p.Dir.Holds(g.root) || len(p.Dir.Ancestors()) == 0:
 		return "it is or holds the root of a warehouse, bucket or file system"
-	case p.Dir.Holds(g.database):
-		return "it holds the server's own database"
+	case slices.ContainsFunc(g.own, p.Dir.Holds):
+		return "it holds the server's own database or settings"
 	case warehouse.IsLocal(p.Location) && !g.owns(p):
 		return "it is outside the warehouse and held files before the catalog named it"
 	default:

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"path/filepath"
 	"time"
@@ -143,6 +144,16 @@ func (w *Warehouse) Qualify(location string) (string, error) {
 		location = w.scheme + "://" + cmp.Or(authority, w.authority) + path.Clean(dir)
 	}
 	return Qualify(location)
+}
+
+// Close ends the connections to remote file systems.
+func (w *Warehouse) Close() (err error) {
+	for _, files := range w.FileSystems {
+		if closer, ok := files.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	return err
 }
 
 // For returns the file system of a qualified location, or nil if it cannot be reached.

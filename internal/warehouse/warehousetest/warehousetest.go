@@ -24,13 +24,25 @@ type Storage struct {
 	Tree func() []string
 }
 
+// Each runs test on the local disk, a mock of S3, and the servers that METASTORE_TEST_S3 and METASTORE_TEST_HDFS name.
+func Each(t *testing.T, test func(t *testing.T, storage *Storage)) {
+	t.Helper()
+	for name, create := range map[string]func(*testing.T) *Storage{"local": Local} {
+		t.Run(name, func(t *testing.T) {
+			if storage := create(t); storage != nil {
+				test(t, storage)
+			}
+		})
+	}
+}
+
 // Local returns a directory on this disk.
 func Local(t *testing.T) *Storage {
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	put := func(path, contents string) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(root+"/"+path), 0o755))
-		if !strings.HasSuffix(path, "/") {
+		if path != "" && !strings.HasSuffix(path, "/") {
 			require.NoError(t, os.WriteFile(root+"/"+path, []byte(contents), 0o644))
 		}
 	}

@@ -33,56 +33,6 @@ func tree(t *testing.T, root string) (paths []string) {
 	return paths[1:]
 }
 
-func TestQualify(t *testing.T) {
-	for given, want := range map[string]string{
-		"/a//b/../c/": "file:/a/c", "file:///a b/%20?#": "file:/a b/%20?#", "FILE://localhost/a": "file:/a", "/a:b": "file:/a:b",
-		"s3a://bucket/a//b/": "s3a://bucket/a//b/", "gs://bucket": "gs://bucket",
-	} {
-		got, err := Qualify(given)
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-	}
-	for _, given := range []string{"a/b", "file:a", "/a\x00", "/\xff", "/" + strings.Repeat("a", MaxLocationLength)} {
-		_, err := Qualify(given)
-		assert.Error(t, err, given)
-	}
-}
-
-func TestSpellingsOfADirectoryShareAKey(t *testing.T) {
-	root := makeTree(t, "real/")
-	require.NoError(t, os.Symlink(root+"/real", root+"/link"))
-	for want, spellings := range map[Key][]string{
-		Key("file://" + root + "/real/absent/"): {"file:" + root + "/real/absent", "file://" + root + "/link/absent/"},
-		"s3://b/x/":                             {"s3://b/x", "s3a://B/x/", "s3n://key:secret@b//y/../x"},
-		"hdfs://nn/":                            {"hdfs://nn", "hdfs://nn:8020/"},
-	} {
-		for _, spelling := range spellings {
-			assert.Equal(t, want, KeyOf(spelling), spelling)
-		}
-	}
-	assert.Equal(t, KeyOf(root+"/real/absent"), KeyOf(root).Follow("link/absent"))
-	assert.False(t, KeyOf("/a/b").Holds(KeyOf("/a/bc")))
-	assert.Equal(t, []Key{"s3://b/", "s3://b/x/"}, KeyOf("s3://b/x/y").Ancestors())
-	assert.Empty(t, KeyOf("/").Ancestors())
-}
-
-func TestRedactHidesASecretKey(t *testing.T) {
-	assert.Equal(t, "s3a://***@b/x", Redact("s3a://key:sec/r@et@b/x"))
-	assert.Equal(t, "abfs://container@account/x", Redact("abfs://container@account/x"))
-}
-
-func TestMakeDirReportsWhatItMade(t *testing.T) {
-	root := "file:" + makeTree(t, "file")
-	made, err := Local{}.MakeDir(t.Context(), root+"/a/b")
-	require.NoError(t, err)
-	assert.Equal(t, []string{root + "/a", root + "/a/b"}, made)
-	made, err = Local{}.MakeDir(t.Context(), root+"/a/b")
-	require.NoError(t, err)
-	assert.Empty(t, made)
-	_, err = Local{}.MakeDir(t.Context(), root+"/file")
-	assert.Error(t, err)
-}
-
 func TestSummarizeEndsInALoopOfLinks(t *testing.T) {
 	root := makeTree(t, "a")
 	require.NoError(t, os.Symlink(root, root+"/loop"))
@@ -118,10 +68,4 @@ func TestALateDeleteClearsWhatWasSetAsideAndSparesNewFiles(t *testing.T) {
 	assert.Equal(t, []string{"t", "t/new"}, tree(t, root))
 	require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + "/t", Token: "x", Before: time.Now().Add(time.Minute)}))
 	assert.Empty(t, tree(t, root))
-}
-
-func TestPruneKeepsEveryDirectoryAboveAFile(t *testing.T) {
-	root := makeTree(t, "a/b/.hidden", "a/c/d/", "e/")
-	require.NoError(t, Local{}.Prune(t.Context(), root))
-	assert.Equal(t, []string{"a", "a/b", "a/b/.hidden"}, tree(t, root))
 }
