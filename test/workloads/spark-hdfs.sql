@@ -22,8 +22,8 @@ SELECT * FROM takings;
 !files lake.db
 
 -- Drops
-ALTER TABLE takings DROP PARTITION (country = 'AT', year = 2024);
-ALTER TABLE takings DROP PARTITION (country = 'US', year = 2023) PURGE;
+ALTER TABLE takings DROP PARTITION (country = 'AT', year = 2024) PURGE;
+ALTER TABLE takings DROP PARTITION (country = 'US', year = 2023);
 SELECT * FROM takings;
 CREATE TABLE outside STORED AS parquet LOCATION '${warehouse}/outside' AS SELECT 4 id;
 ALTER TABLE outside RENAME TO beyond;

@@ -1,4 +1,5 @@
 -- Trino on a warehouse in S3: which objects remain after each change.
+-- The lab's Hive cannot drop a partition there, so that is left to the tests in Go.
 
 CREATE SCHEMA hive.lake;
 CREATE SCHEMA hive.lake_archive;
@@ -24,9 +25,7 @@ INSERT INTO lake_archive.sales VALUES (7, 'US', 2024);
 !files lake_archive.db
 
 -- Drops
-DELETE FROM lake_archive.sales WHERE country = 'DE';
-DELETE FROM lake_archive.sales WHERE year = 2023;
-SELECT * FROM lake_archive.sales;
+DROP TABLE lake_archive.sales;
 !files lake_archive.db
 CREATE TABLE outside WITH (external_location = '${warehouse}/outside') AS SELECT 4 id;
 ALTER TABLE outside RENAME TO beyond;
