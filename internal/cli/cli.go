@@ -2,26 +2,51 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"metastore/internal/version"
 )
 
 // secrets finds passwords in the arguments that an error about the command line quotes.
-var secrets = regexp.MustCompile(`(?i)(password=)[^\s"]+|(//[^\s/:]*:)\S*(@)`)
+var secrets = regexp.MustCompile(`(?i)((?:password|\.key|\.token)=)[^\s"]+|(//[^\s/:]*:)\S*(@)`)
 
 // Run executes a command line and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "metastore", Short: "A Hive-compatible metastore server", SilenceUsage: true, SilenceErrors: true}
 	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), versionCommand())
-	root.SetArgs(args)
+	root.AddCommand(configCommand())
+	root.Version = version.String()
+	root.SetVersionTemplate("metastore {{.Version}}\n")
+	root.SetArgs(withLongHiveconf(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	if err := root.Execute(); err != nil {
-		_, _ = fmt.Fprintln(stderr, "metastore:", secrets.ReplaceAllString(err.Error(), "$1$2***$3"))
-		return 1
+	err := root.Execute()
+	if err == nil {
+		return 0
 	}
-	return 0
+	if !errors.As(err, new(reportedError)) {
+		_, _ = fmt.Fprintln(stderr, "metastore:", secrets.ReplaceAllString(err.Error(), "$1$2***$3"))
+	}
+	return 1
+}
+
+// reportedError is one that its command has already printed in its own words.
+type reportedError interface{ ExitQuietly() }
+
+// withLongHiveconf respells Hive's -hiveconf, which would be read as -h and more.
+func withLongHiveconf(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if name, _, _ := strings.Cut(arg, "="); name == "-hiveconf" {
+			args[i] = "-" + arg
+		}
+	}
+	return args
 }

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	_ "time/tzdata" // For TZ on machines without a zone database.
@@ -18,24 +19,34 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"metastore/internal/client"
+	"metastore/internal/config"
 	"metastore/thrift/hms"
 )
 
 // The test binary stands in for the program when it finds this variable.
 const asProgram = "METASTORE_TEST_AS_PROGRAM"
 
+// The developer's own Hive must not steer the tests.
+var settingVariable = regexp.MustCompile(`^(HIVE_|HADOOP_|METASTORE_|(SERVICE_OPTS|DB_DRIVER|DEFAULT_FS|S3_ENDPOINT_URL)$)`)
+
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(Run(os.Args[1:], os.Stdout, os.Stderr))
+	}
+	for name := range environment() {
+		if settingVariable.MatchString(name) && !strings.HasPrefix(name, "METASTORE_TEST_") {
+			_ = os.Unsetenv(name)
+		}
 	}
 	m.Run()
 }
 
 type process struct {
 	*client.Client
-	command *exec.Cmd
-	log     *bufio.Reader
-	uri     string
+	command  *exec.Cmd
+	log      *bufio.Reader
+	uri      string
+	startLog string
 }
 
 // startIn runs `metastore serve` in a directory, on a free port.
@@ -48,10 +59,12 @@ func startIn(t *testing.T, dir string, args ...string) *process {
 	require.NoError(t, p.command.Start())
 	t.Cleanup(func() { _ = p.command.Wait() })
 	p.log = bufio.NewReader(stderr)
-	line, err := p.log.ReadString('\n')
-	require.NoError(t, err)
-	p.uri = regexp.MustCompile(`thrift://127\.0\.0\.1:\d+`).FindString(line)
-	require.NotEmpty(t, p.uri, line)
+	for p.uri == "" {
+		line, err := p.log.ReadString('\n')
+		p.startLog += line
+		require.NoError(t, err, p.startLog)
+		p.uri = regexp.MustCompile(`thrift://127\.0\.0\.1:\d+`).FindString(line)
+	}
 	p.Client, err = client.Dial(t.Context(), p.uri)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = p.Close() })
@@ -135,7 +148,7 @@ func TestTheHTTPPortReportsHealth(t *testing.T) {
 
 func TestSettingsComeFromFlagsThenHiveconfAndTheEnvironment(t *testing.T) {
 	dir := t.TempDir()
-	t.Setenv(databaseVariable, "other.db")
+	t.Setenv(config.DatabaseVariable, "other.db")
 	p := startIn(t, dir, "--hiveconf", "hive.metastore.warehouse.dir=loses", "--warehouse", "wins", "--hiveconf", "hive.stats.autogather=false")
 	got, err := p.GetConfigValue(t.Context(), "metastore.stats.autogather", "")
 	require.NoError(t, err)
@@ -155,7 +168,13 @@ func TestABadCommandLineNamesItsFault(t *testing.T) {
 		"a port number":        {"--port", "70000"},
 		"open the Thrift port": {"--port", taken},
 		"open the HTTP port":   {"--http-port", taken},
-		"//u:***@host":         {"postgres://u:hunter2@host/db"},
+		"follows --database":   {"postgres://u:hunter2@host/db"},
+		"//u:***@host":         {"-database=postgres://u:hunter2@host/db"},
+		"secret.key=***":       {"-Dfs.s3a.secret.key=hunter2"},
+		"--conf-dir is empty":  {"--conf-dir", ""},
+		"no such file":         {"--conf-dir", "absent"},
+		"--host: ":             {"--host", ""},
+		"--database is empty":  {"--database", ""},
 		"password=***":         {"-database=jdbc:mysql://host/db?password=hunter2"},
 		"not a database":       {"--database", "notes.txt"},
 	} {

@@ -6,19 +6,20 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"go.uber.org/zap"
 
 	"metastore/internal/config"
 	"metastore/internal/server"
 )
 
 var portFlags = []settingFlag{
-	{"host", "", "`address` to listen on", config.Host},
-	{"port", "p", "`port` for Thrift", config.Port},
-	{"http-port", "", "`port` for /healthz and /readyz; 0 turns it off", config.HTTPPort},
+	{name: "host", setting: config.Host},
+	{name: "port", shorthand: "p", setting: config.Port},
+	{name: "http-port", setting: config.HTTPPort},
 }
 
 func serveCommand() *cobra.Command {
-	command := &cobra.Command{Use: "serve", Short: "Serve the catalog over Thrift", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "serve [port]", Short: "Serve the catalog over Thrift", Args: atMostAPort}
 	read := addSettingFlags(command.Flags(), portFlags...)
 	verbose := command.Flags().BoolP("verbose", "v", false, "log every call")
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -32,6 +33,15 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(command *cobra.Command, options server.Options) error {
+	if err := options.Settings.Unsupported(); err != nil {
+		return err
+	}
+	if files := options.Settings.Files(); len(files) > 0 {
+		options.Log.Info("read the settings", zap.Strings("files", files))
+	}
+	for _, warning := range options.Settings.Warnings() {
+		options.Log.Warn(warning)
+	}
 	ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
 	running, err := server.Start(ctx, options)

@@ -1,64 +1,70 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"metastore/internal/config"
 )
 
-// databaseVariable keeps a password out of the process list.
-const databaseVariable = "METASTORE_DATABASE"
-
-// settingFlag is a flag that stands for a setting, and wins over --hiveconf.
+// settingFlag is a flag that stands for a setting, and wins over every other source.
 type settingFlag struct {
-	name, shorthand, usage string
-	setting                *config.Setting
+	name, shorthand string
+	usage           string // if it is not the setting's
+	setting         *config.Setting
 }
 
 // catalogFlags belong to every command that opens the catalog.
-var catalogFlags = []settingFlag{
-	{"database", "", "SQLite file, or postgres://, mysql:// or JDBC `URL`; also $" + databaseVariable, config.Database},
-	{"warehouse", "", "`directory` or URI for tables that name no location", config.Warehouse},
-}
+var catalogFlags = []settingFlag{{name: "database", setting: config.Database}, {name: "warehouse", setting: config.Warehouse}}
 
 // addSettingFlags adds catalogFlags and more. It returns what reads the settings once the flags are parsed.
 func addSettingFlags(flags *pflag.FlagSet, more ...settingFlag) func() (config.Values, error) {
 	declared := append(more, catalogFlags...)
 	for _, flag := range declared {
-		flags.StringP(flag.name, flag.shorthand, flag.setting.Default, flag.usage)
+		flags.StringP(flag.name, flag.shorthand, flag.setting.Default, cmp.Or(flag.usage, flag.setting.Usage))
 	}
-	properties := flags.StringArray("hiveconf", nil, "a setting as `name=value`; may be repeated")
-	return func() (config.Values, error) { return readSettings(*properties, flags, declared) }
-}
-
-func readSettings(properties []string, flags *pflag.FlagSet, declared []settingFlag) (values config.Values, err error) {
-	if database, set := os.LookupEnv(databaseVariable); set {
-		values = config.Of(map[string]string{config.Database.Name: database})
-	}
-	for _, property := range properties {
-		name, value, found := strings.Cut(property, "=")
-		if !found {
-			return values, errors.New("--hiveconf takes name=value")
+	confDir := flags.String("conf-dir", "", "`folder` to search first for hive-site.xml, metastore-site.xml and Hadoop's files")
+	hiveconf := flags.StringArray("hiveconf", nil, "a setting as `name=value`; may be repeated; see 'metastore config --help'")
+	return func() (config.Values, error) {
+		if flags.Changed("conf-dir") && *confDir == "" {
+			return config.Values{}, errors.New("--conf-dir is empty")
 		}
-		setting := config.Find(strings.TrimSpace(name))
-		if setting == nil { // It might ask for protection, which must not be passed over in silence.
-			return values, fmt.Errorf("the setting %q is not supported", name)
+		sources := config.Sources{Env: environment(), ConfDir: *confDir, Hiveconf: *hiveconf}
+		sources.Program, _ = os.Executable() // Without it, there is one folder less to search.
+		if flags.Lookup("port") != nil {
+			sources.BarePort = flags.Arg(0)
 		}
-		if values, err = values.With(setting, strings.TrimSpace(value)); err != nil {
-			return values, err
-		}
-	}
-	for _, flag := range declared {
-		if flags.Changed(flag.name) {
-			if values, err = values.With(flag.setting, flags.Lookup(flag.name).Value.String()); err != nil {
-				return values, fmt.Errorf("--%s: %w", flag.name, err)
+		for _, flag := range declared {
+			if given := flags.Lookup(flag.name); given.Changed {
+				sources.Flags = append(sources.Flags, config.Flag{Name: "--" + flag.name, Value: given.Value.String(), Setting: flag.setting})
 			}
 		}
+		return config.Load(sources)
 	}
-	return values, nil
+}
+
+func environment() map[string]string {
+	variables := map[string]string{}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		variables[name] = value
+	}
+	return variables
+}
+
+// atMostAPort accepts the bare port number that old scripts give Hive. It quotes no other
+// argument, as that may be the rest of a password with a space in it.
+func atMostAPort(_ *cobra.Command, args []string) error {
+	for i, arg := range args {
+		if _, err := strconv.ParseUint(arg, 10, 16); err != nil || i > 0 {
+			return errors.New("the only argument without a flag is a port number; a database follows --database, and a setting --hiveconf")
+		}
+	}
+	return nil
 }

@@ -56,6 +56,24 @@ func isPositiveDuration(value string) error {
 	return expect(ok && length >= time.Millisecond, "a duration above zero, such as 600s")
 }
 
+var sizeWithUnit = regexp.MustCompile(`^(\d+)\s*(?:([kmgt])i?)?(?:b|bytes)?$`)
+
+// parseSize counts in powers of 1,024, as Hive and Hadoop do.
+func parseSize(value string) (_ int, ok bool) {
+	parts := sizeWithUnit.FindStringSubmatch(strings.ToLower(value))
+	if parts == nil {
+		return 0, false
+	}
+	shift := 10 * strings.Index(" kmgt", parts[2])
+	count, err := strconv.Atoi(parts[1])
+	return count << shift, err == nil && count <= math.MaxInt>>shift
+}
+
+func isPositiveSize(value string) error {
+	size, ok := parseSize(value)
+	return expect(ok && size > 0, "a size above zero, such as 100MB")
+}
+
 func isFraction(value string) error {
 	number, err := strconv.ParseFloat(value, 64)
 	return expect(err == nil && 0 <= number && number <= 1, "a number from 0 to 1")

@@ -1,8 +1,9 @@
 package config
 
 import (
-	"fmt"
+	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,7 +12,11 @@ import (
 // Values holds the settings that were given. The zero value holds none. It is never changed, so it can be shared.
 type Values struct {
 	given map[string]string
-	files []string
+	// The rest is what Load found.
+	sources     map[string]string
+	files       []string
+	warnings    []string
+	unsupported error
 }
 
 // Of returns the values of properties under their main names, unchecked.
@@ -19,10 +24,8 @@ func Of(properties map[string]string) Values { return Values{given: maps.Clone(p
 
 // With returns a copy with one more value.
 func (v Values) With(s *Setting, value string) (Values, error) {
-	if s.check != nil {
-		if err := s.check(value); err != nil {
-			return v, fmt.Errorf("%.100q is not a value for %s: %w", value, s.Name, err)
-		}
+	if err := s.accept(s.Name, value); err != nil {
+		return v, err
 	}
 	given := map[string]string{}
 	maps.Copy(given, v.given)
@@ -33,6 +36,34 @@ func (v Values) With(s *Setting, value string) (Values, error) {
 
 // Files returns the absolute paths of the files that the values were read from.
 func (v Values) Files() []string { return v.files }
+
+// Warnings returns what an operator should know of settings that have no effect.
+func (v Values) Warnings() []string { return v.warnings }
+
+// Unsupported returns an error if the settings ask for a protection that a server would not give.
+func (v Values) Unsupported() error { return v.unsupported }
+
+// Entry is a value in force, without its secrets, and where Load found it.
+type Entry struct{ Name, Value, Source string }
+
+// Entries returns every setting, given or not, and the given members of families and values for buckets, by name.
+func (v Values) Entries() (entries []Entry) {
+	for _, s := range all {
+		if _, given := v.Lookup(s); !given && !strings.Contains(s.Name, "<") {
+			entries = append(entries, Entry{s.Name, s.Default, "default"})
+		}
+	}
+	for name, value := range v.given {
+		if s, _ := identify(name); s != nil {
+			entries = append(entries, Entry{name, s.shown(value), v.sources[name]})
+		}
+	}
+	slices.SortFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Name, b.Name) })
+	return entries
+}
+
+// Shown returns the value in force without its secrets.
+func (v Values) Shown(s *Setting) string { return s.shown(v.Get(s)) }
 
 // Lookup returns the value in force, and whether it was given.
 func (v Values) Lookup(s *Setting) (value string, given bool) {
@@ -57,8 +88,8 @@ func (v Values) Family(s *Setting) map[string]string {
 // ForBucket returns the values with those of one S3 bucket in place of the general ones.
 func (v Values) ForBucket(bucket string) Values {
 	given := maps.Clone(v.given)
-	for rest, value := range v.withPrefix("fs.s3a.bucket." + bucket + ".") {
-		given["fs.s3a."+rest] = value
+	for rest, value := range v.withPrefix(bucketPrefix + bucket + ".") {
+		given[s3Prefix+rest] = value
 	}
 	v.given = given
 	return v
@@ -85,8 +116,14 @@ func (v Values) On(s *Setting) bool { return strings.EqualFold(v.Get(s), "true")
 
 // Duration returns the value of a setting that is a length of time.
 func (v Values) Duration(s *Setting) time.Duration {
-	length, _ := parseDuration(v.Get(s)) // It was checked when it was given.
+	length, _ := parseDuration(s.withUnit(v.Get(s))) // It was checked when it was given.
 	return length
+}
+
+// Size returns the value of a setting that is a number of bytes.
+func (v Values) Size(s *Setting) int {
+	size, _ := parseSize(v.Get(s))
+	return size
 }
 
 // Fraction returns the value of a setting that is a number from 0 to 1.

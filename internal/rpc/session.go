@@ -91,7 +91,7 @@ func (h *Handler) GetConfigValue(_ context.Context, name, defaultValue string) (
 		return "", catalog.Denied.Errorf("For security reasons, the config key %.300s cannot be accessed", name)
 	}
 	if setting := config.Find(name); setting != nil {
-		return h.settings.Get(setting), nil
+		return h.settings.Shown(setting), nil
 	}
 	return defaultValue, nil
 }
