@@ -1,0 +1,155 @@
+package warehouse
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// nameNodeClockSlack is how far a NameNode's clock may be behind this server's.
+const nameNodeClockSlack = 5 * time.Second
+
+// lateDeletes holds the modification times that the late deletes of one drop have left on parent directories.
+// The deletes of their neighbours must not take those for someone else's change.
+type lateDeletes struct {
+	mutex   sync.Mutex
+	before  time.Time
+	parents map[string]time.Time
+}
+
+// Delete implements FileSystem. It is one call to the NameNode, so nothing is ever set aside.
+func (h *HDFS) Delete(ctx context.Context, d Deletion) error {
+	if d.AsideOnly {
+		return nil
+	}
+	var first fs.FileInfo
+	return h.at(ctx, d.Dir, func(node *nameNode, name string) error {
+		info, err := node.find(name)
+		if first == nil {
+			first = info
+		}
+		if !sameInode(info, first) { // It is gone. After a lost answer, another may be in its place.
+			return err
+		}
+		if d.Before.IsZero() {
+			return h.discard(node, name, d.Purge)
+		}
+		return h.deleteLate(node, name, info, d)
+	})
+}
+
+// deleteLate goes by modification times. A rename keeps those of all that it moves, but sets that of the
+// directory that it moves into. So only the parent tells of a directory that was put back from the trash.
+func (h *HDFS) deleteLate(node *nameNode, name string, info fs.FileInfo, d Deletion) error {
+	moment := d.Before.Add(-nameNodeClockSlack)
+	if err := node.unchangedSince(name, info, moment); err != nil {
+		return err
+	}
+	h.late.mutex.Lock()
+	defer h.late.mutex.Unlock()
+	if !h.late.before.Equal(d.Before) {
+		h.late.before, h.late.parents = d.Before, map[string]time.Time{}
+	}
+	parent, err := node.Stat(path.Dir(name))
+	if err != nil {
+		return err
+	}
+	if parent.ModTime().After(moment) && !parent.ModTime().Equal(h.late.parents[Parent(d.Dir)]) {
+		return ErrChanged
+	}
+	if err := h.discard(node, name, d.Purge); err != nil {
+		return err
+	}
+	if parent, err := node.Stat(path.Dir(name)); err == nil {
+		h.late.parents[Parent(d.Dir)] = parent.ModTime()
+	}
+	return nil
+}
+
+func (n *nameNode) unchangedSince(name string, info fs.FileInfo, moment time.Time) error {
+	if info.ModTime().After(moment) {
+		return ErrChanged
+	}
+	if !info.IsDir() {
+		return nil
+	}
+	return n.forEach(name, func(name string, entry fs.FileInfo) error { return n.unchangedSince(name, entry, moment) })
+}
+
+// discard moves a path to the trash, or deletes it if it is to have none.
+func (h *HDFS) discard(node *nameNode, name string, purge bool) error {
+	bin, err := h.trashFor(node, path.Dir(name), name, purge)
+	switch {
+	case err != nil:
+		return err
+	case bin == "":
+		return node.RemoveAll(name)
+	default:
+		return node.moveToTrash(name, bin)
+	}
+}
+
+// Empty implements FileSystem.
+func (h *HDFS) Empty(ctx context.Context, dir string, purge bool) error {
+	return h.at(ctx, dir, func(node *nameNode, name string) error {
+		if made, err := node.makeDir(name, h.settings.DirMode()); err != nil || len(made) > 0 {
+			return err
+		}
+		bin, err := h.trashFor(node, name, name, purge)
+		switch {
+		case err != nil:
+			return err
+		case bin == "":
+			return node.forEach(name, func(name string, entry fs.FileInfo) error {
+				if isZoneTrash(entry) {
+					return nil
+				}
+				return node.RemoveAll(name)
+			})
+		default:
+			return node.emptyIntoTrash(name, bin)
+		}
+	})
+}
+
+// RemoveIfEmpty implements FileSystem.
+func (h *HDFS) RemoveIfEmpty(ctx context.Context, dir string) error {
+	return h.at(ctx, dir, (*nameNode).removeIfEmpty)
+}
+
+// removeIfEmpty looks first, as the same call deletes a file. The NameNode refuses it if anything has arrived since.
+func (n *nameNode) removeIfEmpty(dir string) error {
+	info, err := n.find(dir)
+	if !isDirectory(info) || statusOf(info).GetChildrenNum() > 0 {
+		return err
+	}
+	if err := n.Remove(dir); !errors.Is(err, syscall.ENOTEMPTY) {
+		return unlessMissing(err)
+	}
+	return nil
+}
+
+// Prune implements FileSystem.
+func (h *HDFS) Prune(ctx context.Context, dir string) error {
+	return h.at(ctx, dir, func(node *nameNode, name string) error {
+		info, err := node.find(name)
+		if info == nil {
+			return err
+		}
+		return node.prune(name, info)
+	})
+}
+
+func (n *nameNode) prune(name string, info fs.FileInfo) error {
+	if !info.IsDir() {
+		return nil
+	}
+	if err := n.forEach(name, n.prune); err != nil {
+		return unlessMissing(err)
+	}
+	return n.removeIfEmpty(name)
+}
