@@ -1,0 +1,21 @@
+package config
+
+// These steer the connections to PostgreSQL, MySQL and MariaDB.
+var (
+	DatabaseDriver = database.declare(Setting{
+		Name:  "javax.jdo.option.ConnectionDriverName",
+		Usage: "the Java driver that the URL was written for, which decides what useSSL=true verifies",
+	})
+	DatabaseConnections = database.declare(Setting{
+		Name: "datanucleus.connectionPool.maxPoolSize", Default: "16", check: isPositiveNumber,
+		Usage: "the most connections that one server opens to the database; less than 4 counts as 4",
+	})
+	DatabaseTrustStore = database.declare(Setting{
+		Name: "metastore.dbaccess.ssl.use.SSL", Default: "false", check: isBoolean,
+		Usage: "true stops the start, as it stands for a Java trust store; ask for TLS in the database's URL",
+	})
+	DatabaseTLSProperties = database.declare(Setting{
+		Name: "metastore.dbaccess.ssl.properties", Secret: true,
+		Usage: "any value stops the start, as it names a Java trust store; ask for TLS in the database's URL",
+	})
+)

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+func mysqlSource(u *databaseURL) (source, error) {
+	if u.database == "" {
+		return source{}, errors.New("the database's URL has no name after the host")
+	}
+	connector := &mysqlConnector{}
+	connector.mayCreate.Store(u.options.takeFlag("createDatabaseIfNotExist", false))
+	shared, security := mysqlConfig(u), takeMySQLTLS(u)
+	hosts := u.hosts
+	if u.failover == "replication" { // The others are replicas, even if they would take a write.
+		hosts = hosts[:1]
+	}
+	shared.RejectReadOnly = len(hosts) > 1 // Gives up a connection to a primary that has been demoted.
+	for _, host := range hosts {
+		address, config := url.URL{Host: host}, shared.Clone()
+		name := cmp.Or(address.Hostname(), "localhost")
+		config.Addr = net.JoinHostPort(name, cmp.Or(address.Port(), "3306"))
+		config.TLS, config.AllowFallbackToPlaintext = security.config(name), security.level == tlsPreferred
+		connector.hosts = append(connector.hosts, config)
+	}
+	return source{name: u.String(), dialect: mysqlDialect, open: connector.open}, u.options.finish()
+}
+
+// mysqlConfig returns what all hosts have in common.
+func mysqlConfig(u *databaseURL) *mysql.Config {
+	config := mysql.NewConfig()
+	config.Net, config.DBName, config.Logger = "tcp", u.database, &mysql.NopLogger{}
+	config.User, config.Passwd = u.options.take("user"), u.options.take("password")
+	config.Timeout = cmp.Or(u.options.takeDuration("connectTimeout", time.Millisecond), connectTimeout)
+	config.ReadTimeout = u.options.takeDuration("socketTimeout", time.Millisecond)
+	config.WriteTimeout = config.ReadTimeout
+	config.InterpolateParams = true // One round trip for a statement instead of three.
+	config.ClientFoundRows = true   // Count the rows that an update matches, as the others do.
+	config.MaxAllowedPacket = 0     // Ask the server.
+	config.Params = map[string]string{"wait_timeout": fmt.Sprint(stalledAfter.Seconds())}
+	return config
+}
+
+// mysqlConnector connects to the first of its hosts that takes writes.
+type mysqlConnector struct {
+	hosts []*mysql.Config
+	// mayCreate ends with the first connection: a database that vanishes later must not come back empty.
+	mayCreate atomic.Bool
+}
+
+func (c *mysqlConnector) open() (*sql.DB, error) {
+	pool := sql.OpenDB(c)
+	pool.SetConnMaxIdleTime(stalledAfter / 3) // MySQL's timeout ends idle connections too.
+	return pool, nil
+}
+
+func (*mysqlConnector) Driver() driver.Driver { return mysql.MySQLDriver{} }
+
+func (c *mysqlConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	const unknownDatabase = 1049
+	var failures []error
+	for _, host := range c.hosts {
+		conn, err := c.connectTo(ctx, host)
+		if errors.Is(err, &mysql.MySQLError{Number: unknownDatabase}) && c.mayCreate.Load() {
+			if err = c.createDatabase(ctx, host); err == nil {
+				conn, err = c.connectTo(ctx, host)
+			}
+		}
+		if err == nil {
+			c.mayCreate.Store(false)
+			return conn, nil
+		}
+		failures = append(failures, fmt.Errorf("%s: %w", host.Addr, err))
+	}
+	return nil, errors.Join(failures...)
+}
+
+func (c *mysqlConnector) connectTo(ctx context.Context, host *mysql.Config) (driver.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, host.Timeout) // The driver's own timeout leaves out the handshake.
+	defer cancel()
+	connector, err := mysql.NewConnector(host)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := connector.Connect(ctx)
+	if err != nil || len(c.hosts) == 1 {
+		return conn, err
+	}
+	if err := checkWritable(ctx, conn); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+func checkWritable(ctx context.Context, conn driver.Conn) error {
+	rows, err := conn.(driver.QueryerContext).QueryContext(ctx, "SELECT 1 FROM DUAL WHERE NOT (@@read_only OR @@innodb_read_only)", nil)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	if rows.Next(make([]driver.Value, 1)) != nil {
+		return errors.New("it takes no writes")
+	}
+	return nil
+}
+
+func (c *mysqlConnector) createDatabase(ctx context.Context, host *mysql.Config) error {
+	server := host.Clone()
+	server.DBName = ""
+	conn, err := c.connectTo(ctx, server)
+	if err != nil {
+		return err
+	}
+	_, err = conn.(driver.ExecerContext).ExecContext(ctx, "CREATE DATABASE IF NOT EXISTS `"+strings.ReplaceAll(host.DBName, "`", "``")+"`", nil)
+	return errors.Join(err, conn.Close())
+}
