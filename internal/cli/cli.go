@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"metastore/internal/version"
 )
 
 // secrets finds passwords in the arguments that an error about the command line quotes.
@@ -22,9 +20,7 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "metastore", Short: "A Hive-compatible metastore server", SilenceUsage: true, SilenceErrors: true}
 	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), versionCommand())
 	root.AddCommand(configCommand())
-	root.Version = version.String()
-	root.SetVersionTemplate("metastore {{.Version}}\n")
-	root.SetArgs(withLongHiveconf(args))
+	root.SetArgs(respell(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	err := root.Execute()
@@ -40,8 +36,11 @@ func Run(args []string, stdout, stderr io.Writer) int {
 // reportedError is one that its command has already printed in its own words.
 type reportedError interface{ ExitQuietly() }
 
-// withLongHiveconf respells Hive's -hiveconf, which would be read as -h and more.
-func withLongHiveconf(args []string) []string {
+// respell translates --version, and Hive's -hiveconf, which would be read as -h and more.
+func respell(args []string) []string {
+	if slices.Equal(args, []string{"--version"}) {
+		return []string{"version"}
+	}
 	args = slices.Clone(args)
 	for i, arg := range args {
 		if name, _, _ := strings.Cut(arg, "="); name == "-hiveconf" {

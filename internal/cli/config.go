@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"metastore/internal/config"
+	"metastore/internal/store"
 )
 
 func configCommand() *cobra.Command {
@@ -29,7 +31,8 @@ func configCommand() *cobra.Command {
 		for _, warning := range settings.Warnings() {
 			command.PrintErrln("warning:", warning)
 		}
-		return settings.Unsupported()
+		_, err = store.KindOf(settings)
+		return errors.Join(settings.Unsupported(), err)
 	}
 	return command
 }

@@ -9,7 +9,6 @@ import (
 )
 
 const (
-	driverProperty   = "javax.jdo.option.ConnectionDriverName"
 	keyStoreProperty = "hadoop.security.credential.provider.path"
 	derbyFolder      = "metastore_db"
 	embedded         = "sqlite"
@@ -74,7 +73,7 @@ func (l *loader) signOfAnotherDatabase(file string) string {
 	if asked := l.askedType(); asked != "" && asked != embedded {
 		return fmt.Sprintf("$DB_DRIVER is %.50q", hidePasswords(asked))
 	}
-	for _, name := range []string{driverProperty, DatabaseUser.Name, DatabasePassword.Name} {
+	for _, name := range []string{DatabaseDriver.Name, DatabaseUser.Name, DatabasePassword.Name} {
 		if p := l.properties[name]; p.text() != "" {
 			return p.String() + " is set"
 		}

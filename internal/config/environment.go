@@ -28,18 +28,21 @@ func (l *loader) readEnvironment() {
 
 // readImageVariables takes those with which Hive's image fills in its own files.
 func (l *loader) readImageVariables() {
-	set := func(name, variable, prefix string) {
-		if value := l.Env[variable]; value != "" {
-			l.add(property{name: name, value: prefix + value, source: "$" + variable, rank: fromImageVariable})
+	fileSystem, warehouse := l.Env["DEFAULT_FS"], l.Env["HIVE_WAREHOUSE_PATH"]
+	if strings.HasPrefix(warehouse, "/") {
+		if strings.HasSuffix(fileSystem, "/") && !strings.HasSuffix(fileSystem, "://") {
+			warehouse = warehouse[1:]
 		}
+		warehouse = fileSystem + warehouse
 	}
-	set("fs.s3a.endpoint", "S3_ENDPOINT_URL", "")
-	set(DefaultFS.Name, "DEFAULT_FS", "")
-	fileSystem := ""
-	if strings.HasPrefix(l.Env["HIVE_WAREHOUSE_PATH"], "/") {
-		fileSystem = strings.TrimSuffix(l.Env["DEFAULT_FS"], "/")
+	for _, p := range []property{
+		{name: DefaultFS.Name, value: fileSystem, source: "$DEFAULT_FS"},
+		{name: Warehouse.Name, value: warehouse, source: "$HIVE_WAREHOUSE_PATH"},
+		{name: "fs.s3a.endpoint", value: l.Env["S3_ENDPOINT_URL"], source: "$S3_ENDPOINT_URL"},
+	} {
+		p.rank, p.valueless = fromImageVariable, p.value == ""
+		l.add(p)
 	}
-	set(Warehouse.Name, "HIVE_WAREHOUSE_PATH", fileSystem)
 }
 
 // javaWord is no shell's word: Hive's scripts only split at spaces, so & ; \ and a lone quote are text.

@@ -21,7 +21,8 @@ var (
 )
 
 // expand replaces the variables in a value. Hadoop leaves an unknown one as text, which would make
-// a directory or database of that name. Here that is an error, unless it may be part of a password.
+// a directory or database of that name. Here that is an error, unless it may be part of a password
+// or is a variable of an AWS policy.
 func (l *loader) expand(s *Setting, value string) (string, error) {
 	for substitutions := 0; ; substitutions++ {
 		at := variableReference.FindStringSubmatchIndex(value)
@@ -33,10 +34,11 @@ func (l *loader) expand(s *Setting, value string) (string, error) {
 		}
 		reference, name := value[at[0]:at[1]], value[at[2]:at[3]]
 		replacement, found := l.variable(name)
-		if !found && !environmentVariable.MatchString(name) && !strings.Contains(s.shown(value), reference) {
-			return value, nil
-		}
 		if !found {
+			inPassword := !strings.Contains(s.shown(value), reference) && !environmentVariable.MatchString(name)
+			if inPassword || strings.HasPrefix(name, "aws:") {
+				return value, nil
+			}
 			return "", fmt.Errorf("%.100s is not set", reference)
 		}
 		if value = value[:at[0]] + replacement + value[at[1]:]; len(value) > maxExpandedBytes {
