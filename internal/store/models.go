@@ -46,6 +46,7 @@ type tableRow struct {
 	ColumnNames  string
 	HasIndex     bool
 	Body         []byte
+	MayDiscover  bool `gorm:"->"` // The database derives it.
 }
 
 type descriptorRow struct {

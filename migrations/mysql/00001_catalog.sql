@@ -43,8 +43,11 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     column_names  LONGBLOB NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
     body          LONGBLOB NOT NULL,
+    -- Whether the table may ask for partition discovery. It narrows the search; the decoded body decides.
+    may_discover  BOOLEAN GENERATED ALWAYS AS (INSTR(body, _binary'discover.partitions') > 0) STORED,
     UNIQUE INDEX ms_tables_name (catalog_name, database_name, dropped, name),
-    INDEX ms_tables_drop_time (drop_time)
+    INDEX ms_tables_drop_time (drop_time),
+    INDEX ms_tables_discover (may_discover)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 -- A storage descriptor without its location, shared by partitions of one table.
@@ -112,6 +115,14 @@ CREATE TABLE IF NOT EXISTS ms_claims (
     lease_until BIGINT NOT NULL, -- milliseconds
     is_move     BOOLEAN NOT NULL,
     body        LONGBLOB NOT NULL
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
+
+-- Background work. The holder does a job until the lease ends. Times are milliseconds on the database's clock.
+CREATE TABLE IF NOT EXISTS ms_jobs (
+    name        VARBINARY(64) NOT NULL PRIMARY KEY,
+    holder      VARBINARY(64) NOT NULL,
+    lease_until BIGINT NOT NULL,
+    last_run    BIGINT NOT NULL -- when it last came to its end, or 0
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
 CREATE TABLE IF NOT EXISTS ms_events (

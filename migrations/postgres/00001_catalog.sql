@@ -41,10 +41,13 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     version       BIGINT NOT NULL,
     column_names  TEXT NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
-    body          BYTEA NOT NULL
+    body          BYTEA NOT NULL,
+    -- Whether the table may ask for partition discovery. It narrows the search; the decoded body decides.
+    may_discover  BOOLEAN GENERATED ALWAYS AS (POSITION('discover.partitions' IN body) > 0) STORED
 );
 CREATE UNIQUE INDEX IF NOT EXISTS ms_tables_name ON ms_tables (catalog_name, database_name, dropped, name);
 CREATE INDEX IF NOT EXISTS ms_tables_drop_time ON ms_tables (drop_time) WHERE drop_time IS NOT NULL;
+CREATE INDEX IF NOT EXISTS ms_tables_discover ON ms_tables (may_discover) WHERE may_discover = TRUE;
 
 -- A storage descriptor without its location, shared by partitions of one table.
 CREATE TABLE IF NOT EXISTS ms_descriptors (
@@ -111,6 +114,14 @@ CREATE TABLE IF NOT EXISTS ms_claims (
     lease_until BIGINT NOT NULL, -- milliseconds
     is_move     BOOLEAN NOT NULL,
     body        BYTEA NOT NULL
+);
+
+-- Background work. The holder does a job until the lease ends. Times are milliseconds on the database's clock.
+CREATE TABLE IF NOT EXISTS ms_jobs (
+    name        TEXT COLLATE "C" NOT NULL PRIMARY KEY,
+    holder      TEXT COLLATE "C" NOT NULL,
+    lease_until BIGINT NOT NULL,
+    last_run    BIGINT NOT NULL -- when it last came to its end, or 0
 );
 
 CREATE TABLE IF NOT EXISTS ms_events (

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
+)
+
+func TestTheModelOfJobsHasTheColumnsOfItsTable(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *ObjectStore) {
+		statement := &gorm.Statement{DB: s.db}
+		require.NoError(t, statement.Parse(&jobRow{}))
+		rows, err := s.pool.QueryContext(t.Context(), "SELECT * FROM ms_jobs")
+		require.NoError(t, err)
+		columns, err := rows.Columns()
+		require.NoError(t, errors.Join(err, rows.Close()))
+		require.Equal(t, statement.Schema.DBNames, columns)
+	})
+}
+
+func TestALeaseDoesNotWaitForTheLockOfOtherWrites(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *ObjectStore) {
+		if s.dialect == sqliteDialect {
+			t.Skip("SQLite has one writer")
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+		defer cancel()
+		require.NoError(t, s.Write(ctx, func(*Tx) error {
+			return errors.Join(s.AddJob(ctx, "a"), s.LeaseJobs(ctx, []string{"a"}, "me", time.Hour), s.RecordRun(ctx, "a", "me"))
+		}))
+		jobs, err := s.Latest(ctx).Jobs()
+		require.NoError(t, err)
+		require.Equal(t, "me", jobs["a"].Holder)
+	})
+}
