@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"context"
-	"sync"
 	"testing"
 	"time"
 
@@ -109,13 +107,7 @@ func TestTheCounterOutlivesTheExpiryOfEveryEvent(t *testing.T) {
 		var err error
 		f.settings, err = f.settings.With(config.KeepEvents, "1ms")
 		f.NoError(err)
-		f.lease = 100 * time.Millisecond
-		ctx, stop := context.WithCancel(f.ctx)
-		var running sync.WaitGroup
-		running.Go(func() { f.Maintain(ctx) })
-		f.Eventually(func() bool { return len(f.events(0)) == 0 }, time.Minute, 20*time.Millisecond)
-		stop()
-		running.Wait()
+		f.Eventually(func() bool { return f.expireEvents(f.ctx) == nil && len(f.events(0)) == 0 }, time.Minute, 20*time.Millisecond)
 
 		f.EqualValues(2, lastID())
 		f.create("v", "")

@@ -4,11 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"sync"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
 
+	"metastore/internal/background"
 	"metastore/internal/config"
 	"metastore/internal/store"
 )
@@ -16,25 +17,40 @@ import (
 // keepDropped is how long the rows of a dropped table stay in the database.
 const keepDropped = 7 * 24 * time.Hour
 
-// Maintain does the background work until ctx ends. Every server can run it.
-// The jobs run side by side, so that a long purge does not hold up the calls that wait for a claim.
-func (c *Catalog) Maintain(ctx context.Context) {
-	notBefore := map[string]time.Time{}
-	var running sync.WaitGroup
-	for _, job := range []func(context.Context) error{
-		func(ctx context.Context) error { return c.settleClaims(ctx, notBefore) },
-		c.purgeDropped,
-		c.expireEvents,
-	} {
-		running.Go(func() { c.repeat(ctx, job) })
+// Jobs returns the background work that this server offers to do, and that one server at a time does.
+func (c *Catalog) Jobs() []background.Job {
+	jobs := []background.Job{
+		{Name: "purge", Every: time.Hour, Run: c.purgeDropped},
+		{Name: "events", Every: min(c.settings.Duration(config.KeepEvents), time.Minute), Run: c.expireEvents},
 	}
-	running.Wait()
+	if setting := partitionJobOff(c.settings); setting != nil {
+		c.log.Info("this server does no partition discovery or retention", zap.String("setting", setting.Name))
+		return jobs
+	}
+	return append(jobs, background.Job{Name: "partitions", Every: c.settings.Duration(config.DiscoveryInterval), Run: c.managePartitions})
 }
 
-func (c *Catalog) repeat(ctx context.Context, job func(context.Context) error) {
+// partitionJobOff returns the setting that would keep a server of Hive's from discovery and retention, or nil.
+func partitionJobOff(settings config.Values) *config.Setting {
+	switch {
+	case !settings.On(config.Housekeeping):
+		return config.Housekeeping
+	case !strings.Contains(settings.Get(config.HousekeepingTasks), config.DiscoveryTask):
+		return config.HousekeepingTasks
+	case settings.Duration(config.DiscoveryInterval) == 0:
+		return config.DiscoveryInterval
+	default:
+		return nil
+	}
+}
+
+// Maintain settles abandoned claims until ctx ends. It is not one of Jobs: calls wait for a claim,
+// and must not also wait for a dead server's lease on the job.
+func (c *Catalog) Maintain(ctx context.Context) {
+	notBefore := map[string]time.Time{}
 	for {
-		if err := job(ctx); err != nil && ctx.Err() == nil {
-			c.log.Error("background work failed", zap.Error(err))
+		if err := c.settleClaims(ctx, notBefore); err != nil && ctx.Err() == nil {
+			c.log.Error("a move or delete could not be settled", zap.Error(err))
 		}
 		select {
 		case <-ctx.Done():

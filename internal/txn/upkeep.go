@@ -4,23 +4,18 @@ import (
 	"context"
 	"time"
 
-	"go.uber.org/zap"
-
+	"metastore/internal/background"
 	"metastore/internal/store"
 )
 
-// Maintain clears away what has expired or is no longer needed, until ctx ends. Every server can run it.
+// Job clears away what has expired or is no longer needed.
+func (m *Manager) Job() background.Job {
+	return background.Job{Name: "transactions", Every: min(m.timeout, 10*time.Second), Run: m.sweep}
+}
+
+// Maintain takes this server's turns at Job and at the catalog's jobs, until ctx ends.
 func (m *Manager) Maintain(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(min(m.timeout, 10*time.Second)):
-		}
-		if err := m.sweep(ctx); err != nil && ctx.Err() == nil {
-			m.log.Error("background work on locks and transactions failed", zap.Error(err))
-		}
-	}
+	background.NewRunner(m.store, m.log, append(m.core.Jobs(), m.Job())...).Run(ctx)
 }
 
 // sweep looks before it writes, so that an idle server takes no lock.
