@@ -78,10 +78,11 @@ func (c *Catalog) awaitClaims(tx *store.Tx, locations ...string) error {
 		return err
 	}
 	for _, location := range locations {
-		dir := warehouse.KeyOf(location)
-		for _, claimed := range claims {
-			if overlaps(claimed, dir) {
-				return errAgain
+		for _, dir := range c.warehouse.Aliases(warehouse.KeyOf(location)) {
+			for _, claimed := range claims {
+				if overlaps(claimed, dir) {
+					return errAgain
+				}
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -138,7 +139,7 @@ func (c *Catalog) checkVacant(ctx context.Context, move *movement) error {
 	if err != nil {
 		return err
 	}
-	if move.From.Dir.Root() != move.To.Dir.Root() {
+	if !slices.Contains(c.warehouse.Aliases(move.From.Dir.Root()), move.To.Dir.Root()) {
 		return move.refusal("they are on different file systems")
 	}
 	taken, err := files.Exists(ctx, move.To.Location)

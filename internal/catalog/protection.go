@@ -65,21 +65,22 @@ func (e exempt) covers(use store.Use) bool {
 
 // survey holds who points at, into or above some places.
 type survey struct {
-	exempt exempt
-	others []store.Use // ordered by directory
-	owned  map[warehouse.Key]bool
+	warehouse *warehouse.Warehouse
+	exempt    exempt
+	others    []store.Use // ordered by directory
+	owned     map[warehouse.Key]bool
 }
 
 func (c *Catalog) takeSurvey(r *store.Reader, exempt exempt, places []place) (*survey, error) {
+	s := &survey{warehouse: c.warehouse, exempt: exempt, owned: map[warehouse.Key]bool{}}
 	var dirs []warehouse.Key
 	for _, p := range places {
-		dirs = append(dirs, p.keys()...)
+		dirs = append(dirs, s.keys(p)...)
 	}
 	uses, err := r.UsesAround(dirs)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{exempt: exempt, owned: map[warehouse.Key]bool{}}
 	bases := map[int64][]store.Use{}
 	for _, use := range uses {
 		s.owned[use.Dir] = s.owned[use.Dir] || use.Owned
@@ -104,6 +105,11 @@ func allAtDefault(places []place, bases []store.Use) bool {
 		!slices.ContainsFunc(bases, func(base store.Use) bool { return base.Dir != bases[0].Dir })
 }
 
+// keys returns every key under which the place may be in the index.
+func (s *survey) keys(p place) []warehouse.Key {
+	return append(p.keys(), s.warehouse.Aliases(p.Dir)[1:]...)
+}
+
 // from returns the uses whose directory does not sort before dir.
 func (s *survey) from(dir warehouse.Key) []store.Use {
 	i, _ := slices.BinarySearchFunc(s.others, dir, func(use store.Use, dir warehouse.Key) int { return cmp.Compare(use.Dir, dir) })
@@ -112,7 +118,7 @@ func (s *survey) from(dir warehouse.Key) []store.Use {
 
 // pointingInto returns an object that points at the place or inside it, if there is one.
 func (s *survey) pointingInto(p place) *store.Use {
-	for _, dir := range p.keys() {
+	for _, dir := range s.keys(p) {
 		if uses := s.from(dir); len(uses) > 0 && dir.Holds(uses[0].Dir) {
 			return &uses[0]
 		}
@@ -122,7 +128,7 @@ func (s *survey) pointingInto(p place) *store.Use {
 
 // enclosing returns a table or partition whose files include those of the place, if there is one.
 func (s *survey) enclosing(p place) *store.Use {
-	for _, dir := range p.keys() {
+	for _, dir := range s.keys(p) {
 		for _, ancestor := range dir.Ancestors() {
 			for _, use := range s.from(ancestor) {
 				if use.Dir != ancestor {
@@ -196,7 +202,7 @@ func (c *Catalog) newGuard(r *store.Reader, exempt exempt, places []place) (g gu
 // protects says why the place must be left alone, or returns "".
 func (g guard) protects(p place) string {
 	switch {
-	case p.Dir.Holds(g.root) || len(p.Dir.Ancestors()) == 0:
+	case slices.ContainsFunc(g.warehouse.Aliases(g.root), p.Dir.Holds) || len(p.Dir.Ancestors()) == 0:
 		return "it is or holds the root of a warehouse, bucket or file system"
 	case slices.ContainsFunc(g.own, p.Dir.Holds):
 		return "it holds the server's own database or settings"

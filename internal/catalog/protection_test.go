@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
@@ -22,7 +23,7 @@ func TestTheWarehouseRootIsNeverDeleted(t *testing.T) {
 }
 
 func TestTheRootOfABucketOrFileSystemIsProtected(t *testing.T) {
-	g := guard{survey: &survey{}, root: "s3://warehouse/"}
+	g := guard{survey: &survey{warehouse: &warehouse.Warehouse{}}, root: "s3://warehouse/"}
 	for _, location := range []string{"s3a://bucket", "hdfs://nn/", "file:/"} {
 		p := placeOf(location)
 		if p.owned = true; g.protects(p) == "" {

@@ -32,7 +32,6 @@ func conforms(t *testing.T, paths []string, test func(s *subject)) {
 		files, err := warehouse.New(storetest.Settings("", storage.Settings...))
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, files.Close()) })
-		storage.Put("", "")
 		for _, path := range paths {
 			storage.Put(path, "data")
 		}

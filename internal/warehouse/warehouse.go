@@ -101,6 +101,8 @@ type Warehouse struct {
 
 	// The scheme and authority of fs.defaultFS.
 	scheme, authority string
+	// clusters maps the authorities of HDFS to their name services.
+	clusters map[string]string
 }
 
 // hiveWarehouse is Hive's default, which applies on a default file system other than the local one.
@@ -108,7 +110,10 @@ const hiveWarehouse = "/user/hive/warehouse"
 
 // New returns the warehouse that the settings name. It connects to nothing.
 func New(settings config.Values) (w *Warehouse, err error) {
-	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}}}
+	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}}, clusters: NameServices(settings)}
+	if w.FileSystems["hdfs"], err = NewHDFS(settings); err != nil {
+		return nil, err
+	}
 	if w.scheme, w.authority, err = parseDefault(settings.Get(config.DefaultFS)); err != nil {
 		return nil, err
 	}
@@ -144,6 +149,19 @@ func (w *Warehouse) Qualify(location string) (string, error) {
 		location = w.scheme + "://" + cmp.Or(authority, w.authority) + path.Clean(dir)
 	}
 	return Qualify(location)
+}
+
+// Aliases returns dir and its other keys. On HDFS it has one for its name service and one for each NameNode.
+func (w *Warehouse) Aliases(dir Key) []Key {
+	keys := []Key{dir}
+	if scheme, authority, rest := split(string(dir)); scheme == "hdfs" && w.clusters[authority] != "" {
+		for other, cluster := range w.clusters {
+			if other != authority && cluster == w.clusters[authority] {
+				keys = append(keys, Key("hdfs://"+other+rest))
+			}
+		}
+	}
+	return keys
 }
 
 // Close ends the connections to remote file systems.

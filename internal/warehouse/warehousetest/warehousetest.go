@@ -27,7 +27,7 @@ type Storage struct {
 // Each runs test on the local disk, a mock of S3, and the servers that METASTORE_TEST_S3 and METASTORE_TEST_HDFS name.
 func Each(t *testing.T, test func(t *testing.T, storage *Storage)) {
 	t.Helper()
-	for name, create := range map[string]func(*testing.T) *Storage{"local": Local} {
+	for name, create := range map[string]func(*testing.T) *Storage{"local": Local, "hdfs": HDFS} {
 		t.Run(name, func(t *testing.T) {
 			if storage := create(t); storage != nil {
 				test(t, storage)
@@ -42,7 +42,7 @@ func Local(t *testing.T) *Storage {
 	require.NoError(t, err)
 	put := func(path, contents string) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(root+"/"+path), 0o755))
-		if path != "" && !strings.HasSuffix(path, "/") {
+		if !strings.HasSuffix(path, "/") {
 			require.NoError(t, os.WriteFile(root+"/"+path, []byte(contents), 0o644))
 		}
 	}
