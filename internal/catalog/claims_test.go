@@ -239,3 +239,29 @@ func TestATruncationWhoseLeaseLapsesStopsAndFails(t *testing.T) {
 		f.Equal([]string{"w/t/a"}, f.files())
 	})
 }
+
+func TestFileWorkStopsWithItsLease(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		lost := &claim{}
+		lost.until.Store(time.Now().Add(10 * time.Millisecond).UnixMilli())
+		err := f.holding(f.ctx, lost, func(ctx context.Context) error {
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Minute):
+			}
+			return context.Cause(ctx)
+		})
+		f.ErrorIs(err, errLostClaim)
+	})
+}
+
+func TestARenameThatLostItsReplyIsUndone(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.writeFile("w/t/a")
+		f.disk.hook = func(do func() error) error { f.NoError(do()); return errDisk }
+		f.refused(f.rename("t", "u"), InvalidOperation, errDisk.Error())
+		f.Equal([]string{"w/t/a"}, f.files())
+		f.Empty(f.claims())
+	})
+}

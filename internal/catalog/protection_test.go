@@ -41,6 +41,20 @@ func TestTheServersOwnDatabaseIsNeverDeletedOrMoved(t *testing.T) {
 	f.Contains(f.files(), "w/t/metastore.db")
 }
 
+func TestADirectoryIsProtectedUnderEachNameOfItsCluster(t *testing.T) {
+	root := t.TempDir()
+	f := newFixture(t, root, root+"/metastore.db", "dfs.nameservices", "ns", "dfs.ha.namenodes.ns", "a,b",
+		"dfs.namenode.rpc-address.ns.a", "127.0.0.1:1", "dfs.namenode.rpc-address.ns.b", "127.0.0.1:2")
+	f.warehouse.FileSystems["hdfs"] = f.disk // Every cluster is then this disk.
+	for i, name := range []string{"inner", "same"} {
+		f.create(name, "hdfs://ns"+root+"/"+name)
+		f.create(name+"_too", "hdfs://127.0.0.1:2"+root+"/"+name+[]string{"/x", ""}[i])
+		f.writeFile(name + "/x/a")
+		f.NoError(f.drop([]string{"inner_too", "same"}[i]))
+		f.Contains(f.files(), name+"/x/a")
+	}
+}
+
 func TestProtectionSurvivesMovingTheWarehouseBehindALink(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "")

@@ -110,10 +110,12 @@ const hiveWarehouse = "/user/hive/warehouse"
 
 // New returns the warehouse that the settings name. It connects to nothing.
 func New(settings config.Values) (w *Warehouse, err error) {
-	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}}, clusters: NameServices(settings)}
-	if w.FileSystems["hdfs"], err = NewHDFS(settings); err != nil {
+	s3, s3Err := NewS3(settings)
+	hdfs, hdfsErr := NewHDFS(settings)
+	if err := cmp.Or(s3Err, hdfsErr); err != nil {
 		return nil, err
 	}
+	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}, "hdfs": hdfs, "s3": s3, "s3a": s3, "s3n": s3}, clusters: NameServices(settings)}
 	if w.scheme, w.authority, err = parseDefault(settings.Get(config.DefaultFS)); err != nil {
 		return nil, err
 	}

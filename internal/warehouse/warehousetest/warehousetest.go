@@ -27,7 +27,7 @@ type Storage struct {
 // Each runs test on the local disk, a mock of S3, and the servers that METASTORE_TEST_S3 and METASTORE_TEST_HDFS name.
 func Each(t *testing.T, test func(t *testing.T, storage *Storage)) {
 	t.Helper()
-	for name, create := range map[string]func(*testing.T) *Storage{"local": Local, "hdfs": HDFS} {
+	for name, create := range map[string]func(*testing.T) *Storage{"local": Local, "s3-mock": MockS3, "s3": LabS3, "hdfs": HDFS} {
 		t.Run(name, func(t *testing.T) {
 			if storage := create(t); storage != nil {
 				test(t, storage)

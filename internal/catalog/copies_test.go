@@ -1,0 +1,152 @@
+package catalog
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"metastore/internal/config"
+	"metastore/internal/store/storetest"
+	"metastore/internal/warehouse"
+	"metastore/internal/warehouse/warehousetest"
+)
+
+// The tests of moves and deletes on a store that cannot rename.
+
+// faultyCopier calls the disk's hook around a copy, or around the delete of its originals.
+type faultyCopier struct {
+	warehouse.Copier
+	copying, deleting faultyDisk
+}
+
+func (c *faultyCopier) Move(ctx context.Context, from, to string) error {
+	return c.copying.around(func() error { return c.Copier.Move(ctx, from, to) })
+}
+
+func (c *faultyCopier) DeleteOriginals(ctx context.Context, originals warehouse.Deletion, to string) error {
+	return c.deleting.around(func() error { return c.Copier.DeleteOriginals(ctx, originals, to) })
+}
+
+type bucketFixture struct {
+	*fixture
+	s3     *warehousetest.S3Mock
+	copier *faultyCopier
+}
+
+// eachBucket runs a test on a warehouse in S3 with the table t, whose files a and b are a minute old.
+func eachBucket(t *testing.T, test func(f *bucketFixture)) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, url string) {
+		s3 := warehousetest.NewS3Mock(t)
+		f := &bucketFixture{fixture: newFixture(t, t.TempDir(), url, append(s3.Settings, config.Warehouse.Name, s3.Root)...), s3: s3}
+		f.copier = &faultyCopier{Copier: f.warehouse.FileSystems["s3a"].(warehouse.Copier)}
+		f.warehouse.FileSystems["s3a"] = f.copier
+		f.create("t", "")
+		s3.Put("t/a", "data")
+		s3.Put("t/b", "data")
+		s3.Advance(time.Minute)
+		test(f)
+	})
+}
+
+func (f *bucketFixture) ends(table string, paths ...string) {
+	f.Equal([]string{table}, f.tables())
+	f.Equal(paths, f.s3.Tree())
+	f.Empty(f.claims())
+}
+
+func TestACopyThatFailsHalfwayIsUndone(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.s3.Intercept(func(r warehousetest.S3Request) *warehousetest.S3Error {
+			if r.Action == "CopyObject" && strings.HasSuffix(r.Key, "/b") {
+				return warehousetest.AccessDenied
+			}
+			return nil
+		})
+		f.refused(f.rename("t", "u"), InvalidOperation, "AccessDenied")
+		f.ends("t", "t/", "t/a", "t/b")
+	})
+}
+
+func TestTheCopyOfADeadServerIsUndone(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.disk = &f.copier.copying
+		f.crash(true, func() error { return f.rename("t", "u") })
+		f.Equal([]string{"t/", "t/a", "t/b", "u/", "u/a", "u/b"}, f.s3.Tree())
+		f.NoError(f.recover())
+		f.ends("t", "t/", "t/a", "t/b")
+	})
+}
+
+func TestTheOriginalsOfADeadServerAreDeletedButNoNewFile(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.disk = &f.copier.deleting
+		f.crash(false, func() error { return f.rename("t", "u") })
+		f.s3.Put("t/b", "anew")
+		f.NoError(f.recover())
+		f.ends("u", "t/", "t/b", "u/", "u/a", "u/b")
+	})
+}
+
+func TestAFileThatMissedTheCopyIsNotDeleted(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.copier.deleting.hook = func(do func() error) error {
+			f.s3.Put("t/late", "data")
+			return do()
+		}
+		f.NoError(f.rename("t", "u"))
+		f.ends("u", "t/", "t/late", "u/", "u/a", "u/b")
+		f.EqualValues(1, f.Counters()["blocked_deletes"])
+	})
+}
+
+func TestCopiesThatCannotBeDeletedDoNotHoldUpTheTable(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.s3.Deny("Delete")
+		f.copier.copying.hook = func(do func() error) error { f.NoError(do()); return errDisk }
+		f.refused(f.rename("t", "u"), InvalidOperation, errDisk.Error())
+		f.create("inside", f.s3.Root+"/t/inside")
+		f.NoError(f.DropTable(f.ctx, named("inside"), DropOptions{}))
+		f.s3.Deny()
+		f.s3.Advance(time.Minute)
+		f.NoError(f.recover())
+		f.ends("t", "t/", "t/a", "t/b", "t/inside/")
+	})
+}
+
+func TestCopiesThatATableHasTakenAreNotDeleted(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.s3.Deny("Delete")
+		f.copier.copying.hook = func(do func() error) error { f.NoError(do()); return errDisk }
+		f.Error(f.rename("t", "u"))
+		f.s3.Deny()
+		f.create("u", "")
+		f.NoError(f.recover())
+		f.Equal([]string{"t/", "t/a", "t/b", "u/", "u/a", "u/b"}, f.s3.Tree())
+	})
+}
+
+func TestARefusedDeleteIsCountedAndRetried(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.create("stays", "")
+		f.s3.Deny("Delete")
+		f.NoError(f.drop("t"))
+		f.EqualValues(1, f.Counters()["failed_deletes"])
+		f.s3.Deny()
+		f.s3.Put("t/b", "anew") // as an engine writes before it creates a table
+		f.NoError(f.recover())
+		f.ends("stays", "stays/", "t/", "t/b")
+	})
+}
+
+func TestARetriedDeleteSparesANewTableAtThePath(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.s3.Deny("Delete")
+		f.NoError(f.drop("t"))
+		f.s3.Deny()
+		f.create("t", "")
+		f.NoError(f.recover())
+		f.ends("t", "t/", "t/a", "t/b")
+	})
+}
