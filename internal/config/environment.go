@@ -38,7 +38,7 @@ func (l *loader) readImageVariables() {
 	for _, p := range []property{
 		{name: DefaultFS.Name, value: fileSystem, source: "$DEFAULT_FS"},
 		{name: Warehouse.Name, value: warehouse, source: "$HIVE_WAREHOUSE_PATH"},
-		{name: "fs.s3a.endpoint", value: l.Env["S3_ENDPOINT_URL"], source: "$S3_ENDPOINT_URL"},
+		{name: S3Endpoint.Name, value: l.Env["S3_ENDPOINT_URL"], source: "$S3_ENDPOINT_URL"},
 	} {
 		p.rank, p.valueless = fromImageVariable, p.value == ""
 		l.add(p)

@@ -163,6 +163,9 @@ func (l *loader) valueOf(s *Setting, p property) (string, error) {
 	if !s.Secret {
 		return strings.TrimSpace(value), nil
 	}
+	if variableReference.MatchString(value) {
+		l.warn("%s has a ${...} that names no property, and stays as text; write an environment variable as ${env.NAME}", p)
+	}
 	// Hive keeps the padding of a password. Line breaks are surely layout, but spaces may be meant.
 	if value != "" && p.text() != p.value && !strings.Contains(p.value, "\n") {
 		l.warn("the spaces around %s are dropped; if they belong to it, write it as ${env.NAME}", p)

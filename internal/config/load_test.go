@@ -156,6 +156,12 @@ func TestTheImagesVariablesMakeTheWarehouse(t *testing.T) {
 	}
 }
 
+func TestAFileWinsOverTheImagesVariables(t *testing.T) {
+	sources := hiveSite(t, site("fs.default.name", "s3a://file"))
+	sources.Env = env{"DEFAULT_FS": "s3a://variable", "S3_ENDPOINT_URL": "http://127.0.0.1:9000"}
+	assert.Equal(t, map[string]string{DefaultFS.Name: "s3a://file", S3Endpoint.Name: "http://127.0.0.1:9000"}, load(t, sources).given)
+}
+
 func TestAnEmptyHostLeavesTheWeakerOne(t *testing.T) {
 	sources := hiveSite(t, site(Host.Name, " "))
 	sources.Hiveconf = []string{"hive.metastore.thrift.bind.host="}

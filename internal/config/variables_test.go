@@ -45,7 +45,7 @@ func TestAPasswordLosesOnlyItsPadding(t *testing.T) {
 		password string
 		warnings int
 	}{
-		"a${b}c": {"a${b}c", 0}, "\n  a b\n": {"a b", 0}, " a ": {"a", 1}, "${env.PADDED}": {" a ", 0},
+		"a${b}c": {"a${b}c", 1}, "\n  a b\n": {"a b", 0}, " a ": {"a", 1}, "${env.PADDED}": {" a ", 0},
 	} {
 		sources := hiveSite(t, site(DatabasePassword.Name, value))
 		sources.Env = env{"PADDED": " a ", DatabaseVariable: "x.db"}
