@@ -27,6 +27,8 @@ var (
 		Usage: "work on HDFS as the user that the client names, rather than as the server's own"})
 	Umask = hdfs.declare(Setting{Name: "fs.permissions.umask-mode", Default: "022", check: isUmask,
 		Usage: "the permissions that a new directory on HDFS lacks"})
+	InheritModes = hdfs.declare(Setting{Name: "hive.warehouse.subdir.inherit.perms", Default: "false", check: isBoolean,
+		Usage: "give a new directory on HDFS the mode of its parent, as Hive 2 does by default"})
 	HomeDirs = hdfs.declare(Setting{Name: "dfs.user.home.dir.prefix", Default: "/user", check: isHomePrefix,
 		Usage: "the directory that holds the users' homes, each with its trash"})
 	// TrashInterval is in minutes and may have a fraction, so Values.Fraction reads it.

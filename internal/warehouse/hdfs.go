@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/user"
@@ -13,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 
@@ -92,46 +90,6 @@ func (h *HDFS) at(ctx context.Context, location string, work func(node *nameNode
 	return plainHDFSError(h.pool.run(ctx, cluster, addresses, user, func(node *nameNode) error { return work(node, name) }), user)
 }
 
-// find returns nil if nothing is at a path.
-func (n *nameNode) find(name string) (fs.FileInfo, error) {
-	if strings.Contains(name, ":") {
-		return nil, nil
-	}
-	info, err := n.Stat(name)
-	if errors.Is(err, fs.ErrPermission) && name != "/" { // That is also the answer for a path that leads through a file.
-		if parent, err := n.find(path.Dir(name)); err == nil && !isDirectory(parent) {
-			return nil, nil
-		}
-	}
-	return info, unlessMissing(err)
-}
-
-func isDirectory(info fs.FileInfo) bool { return info != nil && info.IsDir() }
-
-func statusOf(info fs.FileInfo) *hdfs.FileStatus { return info.Sys().(*hdfs.FileStatus) }
-
-// sameInode goes by the id, which a rename keeps and which is never given out again.
-func sameInode(a, b fs.FileInfo) bool {
-	return a != nil && b != nil && statusOf(a).GetFileId() == statusOf(b).GetFileId()
-}
-
-// forEach visits the entries of a directory, a page at a time, until one gives an error.
-func (n *nameNode) forEach(dir string, visit func(name string, entry fs.FileInfo) error) error {
-	const pageSize = 1000 // what a NameNode sends by default
-	file, err := n.Open(dir)
-	for more := true; more && err == nil; {
-		var page []fs.FileInfo
-		if page, err = file.Readdir(pageSize); err == io.EOF { // A wrapped one is a lost connection.
-			return nil
-		}
-		for i := 0; i < len(page) && err == nil; i++ {
-			err = visit(path.Join(dir, page[i].Name()), page[i])
-		}
-		more = len(page) == pageSize
-	}
-	return err
-}
-
 // Reaches implements FileSystem.
 func (h *HDFS) Reaches(location string) bool {
 	_, _, err := h.locate(location)
@@ -142,7 +100,7 @@ func (h *HDFS) Reaches(location string) bool {
 func (h *HDFS) MakeDir(ctx context.Context, dir string) (made []string, err error) {
 	scheme, authority, _ := split(dir)
 	err = h.at(ctx, dir, func(node *nameNode, name string) error {
-		names, err := node.makeDir(name, h.settings.DirMode())
+		names, err := h.makeDir(node, name)
 		for _, name := range names {
 			made = append(made, scheme+"://"+authority+name)
 		}
@@ -151,34 +109,42 @@ func (h *HDFS) MakeDir(ctx context.Context, dir string) (made []string, err erro
 	return made, err
 }
 
-func (n *nameNode) makeDir(dir string, mode fs.FileMode) (made []string, _ error) {
+func (h *HDFS) makeDir(node *nameNode, dir string) (made []string, _ error) {
 	if strings.Contains(dir, ":") {
 		return nil, errColon
 	}
-	top, info, missing, err := n.nearestExisting(dir)
+	top, info, missing, err := node.nearestExisting(dir)
 	switch {
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is %w", top, syscall.ENOTDIR)
-	case len(missing) > 0 && info.(*hdfs.FileInfo).HasAcl():
-		acl, err := n.GetAclStatus(top)
-		if err != nil {
-			return nil, err
-		}
-		// A default ACL takes the place of the umask, which is for the client to leave out.
-		if slices.ContainsFunc(acl.Entries, func(e hdfs.AclEntry) bool { return e.Scope == hdfs.AclDefaultScope }) {
-			mode = fs.ModePerm
-		}
+	case len(missing) == 0:
+		return nil, nil
 	}
-	for _, name := range missing {
+	mode, err := h.modeInside(node, top, info.(*hdfs.FileInfo))
+	for i := 0; i < len(missing) && err == nil; i++ {
 		// With its parents, as the drop of a partition may remove one while it is still empty.
-		if err := n.MkdirAll(name, mode); err != nil {
-			return made, err
+		if err = node.MkdirAll(missing[i], mode); err == nil {
+			made = append(made, missing[i])
 		}
-		made = append(made, name)
 	}
-	return made, nil
+	return made, err
+}
+
+// modeInside returns the mode for what is made in a directory, with the sticky bit where HDFS has it.
+func (h *HDFS) modeInside(node *nameNode, dir string, info *hdfs.FileInfo) (fs.FileMode, error) {
+	if info.HasAcl() { // Its mode is not to be inherited, as it shows the ACL's mask in the group's place.
+		acl, err := node.GetAclStatus(dir)
+		if err == nil && slices.ContainsFunc(acl.Entries, func(e hdfs.AclEntry) bool { return e.Scope == hdfs.AclDefaultScope }) {
+			return fs.ModePerm, nil // A default ACL replaces the umask, which is for the client to leave out.
+		}
+		return h.settings.DirMode(), err
+	}
+	if h.settings.On(config.InheritModes) {
+		return fs.FileMode(statusOf(info).GetPermission().GetPerm() & 0o1777), nil
+	}
+	return h.settings.DirMode(), nil
 }
 
 // nearestExisting walks up from a path until something is there. It returns the paths on the way, the highest first.
@@ -193,113 +159,6 @@ func (n *nameNode) nearestExisting(name string) (top string, info fs.FileInfo, m
 		}
 		missing = append(missing, top)
 	}
-}
-
-// Exists implements FileSystem.
-func (h *HDFS) Exists(ctx context.Context, location string) (found bool, err error) {
-	err = h.at(ctx, location, func(node *nameNode, name string) error {
-		info, err := node.find(name)
-		found = info != nil
-		return err
-	})
-	return found, err
-}
-
-// Summarize implements FileSystem.
-func (h *HDFS) Summarize(ctx context.Context, dir string, limit int) (summary Summary, err error) {
-	err = h.at(ctx, dir, func(node *nameNode, name string) error {
-		summary = Summary{}
-		info, err := node.find(name)
-		if info == nil {
-			return err
-		}
-		return node.summarize(&summary, name, info, limit)
-	})
-	if summary.Complete = summary.Entries <= limit; !summary.Complete {
-		return summary, nil
-	}
-	return summary, err
-}
-
-func (n *nameNode) summarize(s *Summary, name string, info fs.FileInfo, limit int) error {
-	if !info.IsDir() {
-		s.Files, s.Bytes, s.Entries = s.Files+1, s.Bytes+info.Size(), max(s.Entries, 1)
-		return nil
-	}
-	return unlessMissing(n.forEach(name, func(name string, entry fs.FileInfo) error {
-		switch s.Entries++; {
-		case s.Entries > limit:
-			return fs.SkipAll
-		case strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "_"):
-			return nil
-		default:
-			return n.summarize(s, name, entry, limit)
-		}
-	}))
-}
-
-// Subdirs implements FileSystem.
-func (h *HDFS) Subdirs(ctx context.Context, dir string) (names []string, err error) {
-	err = h.at(ctx, dir, func(node *nameNode, name string) error {
-		names = nil
-		if _, err := node.findDir(name); err != nil {
-			return err
-		}
-		return node.forEach(name, func(_ string, entry fs.FileInfo) error {
-			if entry.IsDir() {
-				names = append(names, entry.Name())
-			}
-			return nil
-		})
-	})
-	slices.Sort(names) // HDFS compares signed bytes.
-	return names, err
-}
-
-// findDir is find for a directory that must be there.
-func (n *nameNode) findDir(name string) (fs.FileInfo, error) {
-	info, err := n.find(name)
-	switch {
-	case info == nil:
-		return nil, cmp.Or(err, fs.ErrNotExist)
-	case !info.IsDir():
-		return nil, syscall.ENOTDIR
-	default:
-		return info, nil
-	}
-}
-
-// ReadFile implements FileSystem.
-func (h *HDFS) ReadFile(ctx context.Context, location string, limit int64) (data []byte, err error) {
-	err = h.at(ctx, location, func(node *nameNode, name string) error {
-		info, err := node.find(name)
-		switch {
-		case info == nil:
-			return cmp.Or(err, fs.ErrNotExist)
-		case !info.Mode().IsRegular():
-			return errNotRegular
-		case statusOf(info).GetFileEncryptionInfo() != nil: // The library would wait for the key server without a limit.
-			return errors.New("it is in an encryption zone, and this server reads no keys")
-		}
-		data, err = node.read(name, limit+1, time.Now().Add(h.pool.timeout))
-		return err
-	})
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("it is larger than %d bytes", limit)
-	}
-	return data, err
-}
-
-func (n *nameNode) read(name string, count int64, deadline time.Time) (_ []byte, err error) {
-	file, err := n.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = cmp.Or(err, file.Close()) }()
-	if err := file.SetDeadline(deadline); err != nil {
-		return nil, err
-	}
-	return io.ReadAll(io.LimitReader(file, count))
 }
 
 // Move implements FileSystem.

@@ -96,7 +96,7 @@ func (h *HDFS) discard(node *nameNode, name string, purge bool) error {
 // Empty implements FileSystem.
 func (h *HDFS) Empty(ctx context.Context, dir string, purge bool) error {
 	return h.at(ctx, dir, func(node *nameNode, name string) error {
-		if made, err := node.makeDir(name, h.settings.DirMode()); err != nil || len(made) > 0 {
+		if made, err := h.makeDir(node, name); err != nil || len(made) > 0 {
 			return err
 		}
 		bin, err := h.trashFor(node, name, name, purge)

@@ -127,7 +127,8 @@ func (p *nameNodePool) run(ctx context.Context, name string, addresses []string,
 			continue
 		}
 		if len(c.addresses) == 1 || time.Since(firstFailure) >= p.timeout {
-			err = fmt.Errorf("%w for %.300s: %v", errNoNameNode, name, plainHDFSError(err, user))
+			// Only as text, so that an outage can never pass for a missing file.
+			err = fmt.Errorf("%w for %.300s: %s", errNoNameNode, name, plainHDFSError(err, user).Error())
 			c.outage.Store(&outage{err, time.Now().Add(downTime)})
 			return err
 		}

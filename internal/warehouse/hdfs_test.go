@@ -89,6 +89,14 @@ func TestHDFSDirectoriesBelongToTheCaller(t *testing.T) {
 	}
 }
 
+func TestHDFSModeCanBeInherited(t *testing.T) {
+	lab := newHDFSLab(t)
+	require.NoError(t, lab.admin.Chmod(lab.path, 0o1773))
+	_, err := hdfsWith(t, config.InheritModes.Name, "true").MakeDir(lab.ctx, lab.Root+"/t/p")
+	require.NoError(t, err)
+	require.Equal(t, fs.ModeDir|fs.ModeSticky|0o773, lab.stat(lab.path+"/t/p").Mode())
+}
+
 func TestHDFSDefaultACLReplacesTheUmask(t *testing.T) {
 	lab := newHDFSLab(t)
 	require.NoError(t, lab.admin.ModifyAclEntries(lab.path, []hdfs.AclEntry{{Scope: hdfs.AclDefaultScope, Type: hdfs.AclUserEntry, Name: "etl", Permissions: 7}}))
