@@ -223,7 +223,7 @@ func (s *S3) ReadFile(ctx context.Context, location string, limit int64) ([]byte
 
 // read returns the first bytes of an object.
 func (b *s3Bucket) read(ctx context.Context, key string, count int64) ([]byte, error) {
-	object, err := inItsRegion(b, func() (*s3.GetObjectOutput, error) {
+	object, err := inItsRegion(ctx, b, func() (*s3.GetObjectOutput, error) {
 		return b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &key}, b.with(b.options.reading))
 	})
 	if errorCode(err) == "NoSuchKey" {

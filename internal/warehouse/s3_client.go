@@ -68,7 +68,7 @@ func (b *s3Bucket) connect(ctx context.Context) error {
 	}
 	b.once.Do(func() {
 		if b.options, b.err = readS3Options(b.settings); b.err == nil {
-			b.region.Store(new(cmp.Or(b.options.region, base.Region, defaultRegion)))
+			b.region.Store(new(cmp.Or(b.options.region, base.Region)))
 			b.client, b.copier = b.newClient(base, b.limits.request), b.newClient(base, b.limits.copyRequest)
 		}
 	})
@@ -78,6 +78,7 @@ func (b *s3Bucket) connect(ctx context.Context) error {
 func (b *s3Bucket) newClient(base aws.Config, timeout time.Duration) *s3.Client {
 	return s3.NewFromConfig(base, func(o *s3.Options) {
 		o.HTTPClient = throughProxy(base, b.options.proxy).WithTimeout(timeout)
+		o.Retryer, o.RetryMaxAttempts = b.limits.newRetryer(), s3Attempts
 		o.BaseEndpoint = cmp.Or(b.options.endpoint, o.BaseEndpoint)
 		o.EndpointOptions.DisableHTTPS = o.BaseEndpoint == nil && !b.settings.On(config.S3TLS)
 		o.UsePathStyle = b.settings.On(config.S3PathStyle)
@@ -101,7 +102,6 @@ func throughProxy(base aws.Config, proxy *url.URL) *awshttp.BuildableClient {
 
 func (l s3Limits) newRetryer() aws.Retryer {
 	return retry.NewStandard(func(o *retry.StandardOptions) {
-		o.MaxAttempts = s3Attempts
 		o.RateLimiter = ratelimit.None // One throttled rename must not use up the retries of all other calls.
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return l.pause(attempt), nil })
 	})
@@ -129,16 +129,28 @@ func (b *s3Bucket) with(headers ...s3Headers) func(*s3.Options) {
 
 // inItsRegion repeats a request that was refused with the name of another region, and remembers that region.
 // Each piece of work begins with such a request.
-func inItsRegion[T any](b *s3Bucket, request func() (T, error)) (T, error) {
+func inItsRegion[T any](ctx context.Context, b *s3Bucket, request func() (T, error)) (T, error) {
 	tried := *b.region.Load()
 	reply, err := request()
-	if refusal, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && refusal.Response != nil {
-		if region := refusal.Response.Header.Get("X-Amz-Bucket-Region"); region != "" && region != tried {
-			b.region.Store(&region)
-			return request()
+	region := regionIn(err)
+	if region == "" && errorCode(err) == "AuthorizationHeaderMalformed" { // S3 may name the region only in prose there.
+		head, headErr := b.client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &b.name}, b.with())
+		if region = regionIn(headErr); headErr == nil {
+			region = aws.ToString(head.BucketRegion)
 		}
 	}
-	return reply, err
+	if region == "" || region == tried {
+		return reply, err
+	}
+	b.region.Store(&region)
+	return request()
+}
+
+func regionIn(err error) string {
+	if refusal, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && refusal.Response != nil && refusal.Response.Response != nil {
+		return refusal.Response.Header.Get("X-Amz-Bucket-Region")
+	}
+	return ""
 }
 
 // errorCode returns the store's name for a failure, or "".

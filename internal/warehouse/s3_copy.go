@@ -228,9 +228,11 @@ func (b *s3Bucket) copyInParts(ctx context.Context, head *s3.HeadObjectOutput, f
 	return err
 }
 
+func (l s3Limits) partSize(size int64) int64 { return max(l.copyPart, (size+maxParts-1)/maxParts) }
+
 func (b *s3Bucket) copyParts(ctx context.Context, head *s3.HeadObjectOutput, from, to string, upload *string) ([]types.CompletedPart, error) {
 	size := *head.ContentLength
-	partSize := max(b.limits.copyPart, (size+maxParts-1)/maxParts)
+	partSize := b.limits.partSize(size)
 	parts := make([]types.CompletedPart, (size+partSize-1)/partSize)
 	return parts, concurrently(parts, func(i int, _ types.CompletedPart) error {
 		number, start := new(int32(i+1)), int64(i)*partSize

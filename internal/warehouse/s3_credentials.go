@@ -50,7 +50,6 @@ func findCredentials(settings config.Values, limits s3Limits) (_ aws.Config, err
 func (f *credentialFinder) load(ctx context.Context, more ...func(*awsconfig.LoadOptions) error) (aws.Config, error) {
 	return awsconfig.LoadDefaultConfig(ctx, append(more,
 		awsconfig.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(f.limits.request)),
-		awsconfig.WithRetryer(f.limits.newRetryer),
 		awsconfig.WithDefaultRegion(cmp.Or(f.settings.Get(config.S3Region), defaultRegion)),
 		awsconfig.WithCredentialsCacheOptions(renewEarly),
 		awsconfig.WithLogger(logging.Nop{}))...)

@@ -35,12 +35,20 @@ func (s *S3) Delete(ctx context.Context, d Deletion) error {
 	if err != nil {
 		return err
 	}
-	return b.removeDir(ctx, s3Sweep{prefix: prefix, before: d.Before})
+	trash, err := b.trashFor(ctx, prefix, d)
+	if err != nil {
+		return err
+	}
+	return b.removeDir(ctx, s3Sweep{prefix: prefix, trash: trash, before: d.Before})
 }
 
 // Empty implements FileSystem.
 func (s *S3) Empty(ctx context.Context, dir string, purge bool) error {
 	b, prefix, err := s.openBelowRoot(ctx, dir)
+	if err != nil {
+		return err
+	}
+	trash, err := b.trashFor(ctx, prefix, Deletion{Purge: purge})
 	if err != nil {
 		return err
 	}
@@ -52,20 +60,16 @@ func (s *S3) Empty(ctx context.Context, dir string, purge bool) error {
 	if err != nil {
 		return err
 	}
-	_, err = b.sweep(ctx, s3Sweep{prefix: prefix, takes: func(o s3Object) (bool, error) { return o.key != prefix, nil }})
+	_, _, err = b.sweep(ctx, s3Sweep{prefix: prefix, trash: trash, takes: func(o s3Object) (bool, error) { return o.key != prefix, nil }})
 	return err
 }
 
 // s3Sweep deletes keys under a prefix in one pass, a page at a time.
 type s3Sweep struct {
 	prefix string
+	trash  string                       // the prefix that each page is copied to first, if any
 	before time.Time                    // by our clock; zero means the start of the sweep
 	takes  func(s3Object) (bool, error) // nil takes all that are old enough
-}
-
-type s3Swept struct {
-	deleted, left int
-	cutoff        time.Time
 }
 
 // cutoff returns the time, as the store records it, from which keys may have been written after the drop.
@@ -83,25 +87,28 @@ func (w s3Sweep) cutoff(first s3Page) time.Time {
 	return latest.Add(2 * time.Second) // One for the cut-off fraction, and one for a store that rounds up.
 }
 
-func (b *s3Bucket) sweep(ctx context.Context, w s3Sweep) (swept s3Swept, _ error) {
+func (b *s3Bucket) sweep(ctx context.Context, w s3Sweep) (deleted, left int, _ error) {
+	var cutoff time.Time
 	for page, err := range b.pages(ctx, s3Query{prefix: w.prefix}) {
 		if err != nil {
-			return swept, err
+			return 0, 0, err
 		}
-		if swept.cutoff.IsZero() {
-			swept.cutoff = w.cutoff(page)
+		if cutoff.IsZero() {
+			cutoff = w.cutoff(page)
 		}
-		taken, err := w.choose(page.objects, swept.cutoff)
+		taken, err := w.choose(page.objects, cutoff)
+		if err == nil && w.trash != "" {
+			err = b.copyAll(ctx, taken, w.prefix, w.trash)
+		}
+		if err == nil {
+			err = b.deleteAll(ctx, taken)
+		}
 		if err != nil {
-			return swept, err
+			return 0, 0, err
 		}
-		if err := b.deleteAll(ctx, taken); err != nil {
-			return swept, err
-		}
-		swept.deleted += len(taken)
-		swept.left += len(page.objects) - len(taken)
+		deleted, left = deleted+len(taken), left+len(page.objects)-len(taken)
 	}
-	return swept, nil
+	return deleted, left, nil
 }
 
 func (w s3Sweep) choose(objects []s3Object, cutoff time.Time) (taken []s3Object, err error) {
@@ -121,14 +128,14 @@ func (w s3Sweep) choose(objects []s3Object, cutoff time.Time) (taken []s3Object,
 
 // removeDir returns ErrChanged if the sweep leaves anything.
 func (b *s3Bucket) removeDir(ctx context.Context, w s3Sweep) error {
-	swept, err := b.sweep(ctx, w)
+	deleted, left, err := b.sweep(ctx, w)
 	switch {
 	case err != nil:
 		return err
-	case swept.left > 0:
+	case left > 0:
 		return ErrChanged
 	default:
-		return b.finishRemoval(ctx, w.prefix, swept.deleted > 0)
+		return b.finishRemoval(ctx, w.prefix, deleted > 0)
 	}
 }
 

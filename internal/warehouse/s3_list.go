@@ -66,7 +66,7 @@ func (b *s3Bucket) pages(ctx context.Context, q s3Query) iter.Seq2[s3Page, error
 }
 
 func (b *s3Bucket) listPage(ctx context.Context, request *s3.ListObjectsV2Input) (page s3Page, next *string, _ error) {
-	reply, err := inItsRegion(b, func() (*s3.ListObjectsV2Output, error) { return b.client.ListObjectsV2(ctx, request, b.with()) })
+	reply, err := inItsRegion(ctx, b, func() (*s3.ListObjectsV2Output, error) { return b.client.ListObjectsV2(ctx, request, b.with()) })
 	if err != nil {
 		return page, nil, err
 	}
