@@ -4,13 +4,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"go.uber.org/zap"
 
+	"metastore/internal/config"
 	"metastore/internal/store"
 	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
+
+// Attach is Open for a command that changes one thing. It leaves the defaults to the first server, whose warehouse they need.
+func Attach(objects *store.ObjectStore, files *warehouse.Warehouse, settings config.Values, log *zap.Logger) *Catalog {
+	return &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second}
+}
 
 func catalogPointer(name, before string, after directory) pointer {
 	return pointer{kind: store.CatalogUse, item: name, before: before, after: after}
@@ -37,8 +44,8 @@ func (c *Catalog) createDefaults(ctx context.Context) error {
 	return err
 }
 
-// CreateCatalog creates a catalog with a database "default".
-func (c *Catalog) CreateCatalog(ctx context.Context, catalog *hms.Catalog) (err error) {
+// CheckNewCatalog refuses what CreateCatalog would, as far as that needs no file system. It folds the name and qualifies the location.
+func (c *Catalog) CheckNewCatalog(ctx context.Context, catalog *hms.Catalog) (err error) {
 	if catalog == nil {
 		return lacks("the catalog")
 	}
@@ -49,6 +56,21 @@ func (c *Catalog) CreateCatalog(ctx context.Context, catalog *hms.Catalog) (err 
 		return InvalidObject.Errorf("catalog %s needs a location", catalog.Name)
 	}
 	if *catalog.LocationUri, err = c.qualify(*catalog.LocationUri); err != nil {
+		return err
+	}
+	return vacantCatalog(c.store.Latest(ctx), catalog.Name)
+}
+
+func vacantCatalog(r *store.Reader, name string) error {
+	if existing, err := r.Catalog(name); existing != nil || err != nil {
+		return cmp.Or(err, AlreadyExists.Errorf("Catalog %s already exists", name))
+	}
+	return nil
+}
+
+// CreateCatalog creates a catalog with a database "default".
+func (c *Catalog) CreateCatalog(ctx context.Context, catalog *hms.Catalog) error {
+	if err := c.CheckNewCatalog(ctx, catalog); err != nil {
 		return err
 	}
 	return c.addCatalog(ctx, catalog, "Default database for catalog "+catalog.Name, func(op *operation, tx *store.Tx, db *hms.Database) error {
@@ -75,10 +97,8 @@ func (c *Catalog) addCatalog(ctx context.Context, catalog *hms.Catalog, descript
 		}
 		pointers := append(databasePointers(nameOf(db), &hms.Database{}, dir, directory{}), catalogPointer(catalog.Name, "", dir))
 		return op.commit(func(tx *store.Tx) error {
-			if existing, err := tx.Catalog(catalog.Name); existing != nil || err != nil {
-				return cmp.Or(err, AlreadyExists.Errorf("Catalog %s already exists", catalog.Name))
-			}
 			return inOrder(
+				func() error { return vacantCatalog(&tx.Reader, catalog.Name) },
 				func() error { return op.awaitPointers(tx, pointers...) },
 				func() error { return tx.PutCatalog(catalog) },
 				func() error { return tx.PutDatabase(db) },

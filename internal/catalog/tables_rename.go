@@ -58,6 +58,10 @@ func (a *alteration) checkNewName(r *store.Reader, name TableName) (*hms.Databas
 			return nil, err
 		}
 	}
+	return vacantName(r, name)
+}
+
+func vacantName(r *store.Reader, name TableName) (*hms.Database, error) {
 	if existing, err := r.EncodedTable(name); existing != nil || err != nil {
 		return nil, cmp.Or(err, AlreadyExists.Errorf("new table %s.%s already exists", name.Database, name.Table))
 	}

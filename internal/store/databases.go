@@ -37,3 +37,8 @@ func (tx *Tx) PutDatabase(db *hms.Database) error {
 func (tx *Tx) DeleteDatabase(name DatabaseName) error {
 	return failure(tx.writer().Delete(&databaseRow{CatalogName: name.Catalog, Name: name.Database}).Error)
 }
+
+// RenameDatabaseUses gives a database's directories its new item. They keep their ownership.
+func (tx *Tx) RenameDatabaseUses(from, to string) error {
+	return tx.exec(sqlf("UPDATE ms_locations SET item = ? WHERE table_id = 0 AND kind IN ? AND item = ?", to, []UseKind{DatabaseUse, ManagedUse}, from))
+}

@@ -164,10 +164,10 @@ func (tx *Tx) UpdateTable(before, after *Table) error {
 	if err != nil {
 		return err
 	}
-	const text = "UPDATE ms_tables SET database_name = ?, name = ?, table_type = ?, owner = ?, location = ?, " +
+	const text = "UPDATE ms_tables SET catalog_name = ?, database_name = ?, name = ?, table_type = ?, owner = ?, location = ?, " +
 		"column_names = ?, body = ?, version = version + 1 WHERE id = ? AND version = ?"
 	updated, err := tx.changesARow(sqlf(text,
-		row.DatabaseName, row.Name, row.TableType, row.Owner, row.Location, row.ColumnNames, row.Body, before.GetID(), before.version))
+		row.CatalogName, row.DatabaseName, row.Name, row.TableType, row.Owner, row.Location, row.ColumnNames, row.Body, before.GetID(), before.version))
 	if !updated && err == nil {
 		return ErrStale
 	}
