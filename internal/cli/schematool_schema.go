@@ -9,34 +9,17 @@ import (
 	"metastore/internal/store"
 )
 
-// schematool is one run of the command. Start-up scripts search what it prints for Hive's words.
-type schematool struct {
-	ctx             context.Context
-	settings        config.Values
-	out, errOut     io.Writer
-	dryRun, verbose bool
-	schema          store.Schema
-}
-
 // upgradeSchema is `schematool -initOrUpgradeSchema`.
 func upgradeSchema(ctx context.Context, settings config.Values, out io.Writer) error {
 	t := &schematool{ctx: ctx, settings: settings, out: out, errOut: out}
 	return t.run((*schematool).initOrUpgrade)
 }
 
-func (t *schematool) run(action func(*schematool) error) (err error) {
-	if t.schema, err = store.ReadSchema(t.ctx, t.settings); err != nil {
-		return err
-	}
-	t.say("Metastore connection URL:\t %s", t.schema.Database())
-	return action(t)
-}
-
-func (t *schematool) say(format string, args ...any) { _, _ = fmt.Fprintf(t.out, format+"\n", args...) }
+func (t *schematool) initLatest() error { return t.initTo(store.LatestVersion()) }
 
 func (t *schematool) initOrUpgrade() error {
 	if t.schema.Version == 0 {
-		return t.initTo(store.LatestVersion())
+		return t.initLatest()
 	}
 	return t.upgrade()
 }

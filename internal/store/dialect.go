@@ -118,3 +118,8 @@ func isPacketTooLarge(err error) bool {
 	cause, ok := errors.AsType[*gomysql.MySQLError](err)
 	return errors.Is(err, gomysql.ErrPktTooLarge) || ok && cause.Number == packetTooLarge
 }
+
+func isUnknownDatabase(err error) bool {
+	const unknownDatabase = 1049
+	return errors.Is(err, &gomysql.MySQLError{Number: unknownDatabase})
+}

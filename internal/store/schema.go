@@ -66,21 +66,42 @@ func KindOf(settings config.Values) (string, error) {
 	return source.dialect.folder, nil
 }
 
-// ReadSchema changes nothing, and makes no file. It refuses Hive's schema, and one that is newer than this program.
-func ReadSchema(ctx context.Context, settings config.Values) (schema Schema, err error) {
-	if schema.source, err = parseSource(settings); err != nil {
-		return schema, err
+// ReadSchema changes nothing, and makes no file or database. It refuses Hive's schema, and one that is newer than this program.
+func ReadSchema(ctx context.Context, settings config.Values) (Schema, error) {
+	source, err := parseSource(settings)
+	if err != nil || source.file != "" && isBlank(source.file) {
+		return Schema{source: source}, err
 	}
-	if file := schema.source.file; file != "" {
-		if info, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-			return schema, nil
-		}
+	looking, creates, err := withoutCreation(settings)
+	var schema Schema
+	if err == nil {
+		err = looking.use(ctx, func(s *ObjectStore) (err error) {
+			schema, err = s.schema(ctx)
+			return err
+		})
 	}
-	err = schema.source.use(ctx, func(s *ObjectStore) (err error) {
-		schema, err = s.schema(ctx)
-		return err
-	})
+	if schema.source = source; creates && isUnknownDatabase(err) {
+		return schema, nil
+	}
 	return schema, err
+}
+
+func isBlank(file string) bool {
+	info, err := os.Stat(file)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0
+}
+
+var creationOption = regexp.MustCompile(`(?i)([?&]createDatabaseIfNotExist)(?:=(?:true|yes|1)?)?(&|$)`)
+
+// withoutCreation returns the source less the option that makes a MySQL database, and whether it had that.
+func withoutCreation(settings config.Values) (_ source, had bool, _ error) {
+	url := strings.TrimSpace(settings.Get(config.Database))
+	settings, err := settings.With(config.Database, creationOption.ReplaceAllString(url, "$1=false$2"))
+	if err != nil {
+		return source{}, false, err
+	}
+	looking, err := parseSource(settings)
+	return looking, creationOption.MatchString(url), err
 }
 
 // Database names the database, without any password.
