@@ -46,7 +46,7 @@ func upgrade(ctx context.Context, url string) error {
 	return schema.Migrate(ctx, Migration{To: LatestVersion()})
 }
 
-func eachServer(t *testing.T, test func(t *testing.T, url string)) {
+func eachLockingEngine(t *testing.T, test func(t *testing.T, url string)) {
 	storetest.Each(t, func(t *testing.T, url string) {
 		if !strings.Contains(url, "://") {
 			t.Skip("SQLite has no server")
@@ -64,7 +64,7 @@ func requireOneRun(t *testing.T, url string) {
 }
 
 func TestAMigrationThatOutlastsTheIdleTimeoutRunsOnce(t *testing.T) {
-	eachServer(t, func(t *testing.T, url string) {
+	eachLockingEngine(t, func(t *testing.T, url string) {
 		d := open(t, url).dialect
 		defer func(limit time.Duration) { stalledAfter = limit }(stalledAfter)
 		stalledAfter = 2 * time.Second
@@ -103,7 +103,7 @@ func TestTheLoserOfARaceOnSQLiteDoesNotMigrateAgain(t *testing.T) {
 }
 
 func TestAStartOnACurrentSchemaNeedsNoLockAndNoRightToWrite(t *testing.T) {
-	eachServer(t, func(t *testing.T, url string) {
+	eachLockingEngine(t, func(t *testing.T, url string) {
 		s := open(t, url)
 		address, err := neturl.Parse(url)
 		require.NoError(t, err)
