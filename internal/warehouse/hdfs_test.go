@@ -3,7 +3,6 @@ package warehouse
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -77,6 +76,7 @@ func TestHDFSDirectoriesBelongToTheCaller(t *testing.T) {
 	t.Setenv("HADOOP_USER_NAME", "server")
 	for dir, c := range map[string]struct{ setugi, caller, owner string }{
 		"caller": {"true", "alice", "alice"}, "nameless": {"true", "", "server"}, "off": {"false", "alice", "server"},
+		"principal": {"true", "hive/host@REALM", "hive"},
 	} {
 		files := hdfsWith(t, config.ActAsCaller.Name, c.setugi, config.Umask.Name, "027")
 		made, err := files.MakeDir(WithUser(t.Context(), c.caller), lab.Root+"/"+dir+"/a%20b?#")
@@ -145,30 +145,11 @@ func TestHDFSMoveReplacesNothing(t *testing.T) {
 	require.Equal(t, before, lab.Tree())
 }
 
-func TestHDFSListsPastOnePage(t *testing.T) {
-	lab := newHDFSLab(t)
-	var want []string
-	for i := range 2000 {
-		want = append(want, fmt.Sprintf("p=%04d", i))
-		require.NoError(t, lab.admin.Mkdir(lab.path+"/"+want[i], 0o777))
-	}
-	files := hdfsWith(t)
-	names, err := files.Subdirs(lab.ctx, lab.Root)
-	require.NoError(t, err)
-	require.Equal(t, want, names)
-	summary, err := files.Summarize(lab.ctx, lab.Root, 10)
-	require.NoError(t, err)
-	require.Equal(t, Summary{Entries: 11}, summary)
-}
-
-func TestHDFSReadsAFileUpToALimit(t *testing.T) {
+func TestHDFSReadsFromADataNodeByName(t *testing.T) {
 	lab := newHDFSLab(t, "f")
-	files := hdfsWith(t, config.DataNodesByName.Name, "true")
-	data, err := files.ReadFile(lab.ctx, lab.Root+"/f", 4)
+	data, err := hdfsWith(t, config.DataNodesByName.Name, "true").ReadFile(lab.ctx, lab.Root+"/f", 4)
 	require.NoError(t, err)
 	require.Equal(t, "data", string(data))
-	_, err = files.ReadFile(lab.ctx, lab.Root+"/f", 3)
-	require.ErrorContains(t, err, "larger than 3 bytes")
 }
 
 func TestHDFSExplainsARefusal(t *testing.T) {

@@ -60,8 +60,10 @@ func writeHDFS(t *testing.T, client *hdfs.Client, name, contents string) {
 	require.NoError(t, client.RemoveAll(name))
 	file, err := client.Create(name)
 	require.NoError(t, err)
-	_, err = file.Write([]byte(contents))
-	require.NoError(t, err)
+	if contents != "" { // The library would begin a block that can never be completed.
+		_, err = file.Write([]byte(contents))
+		require.NoError(t, err)
+	}
 	// The NameNode refuses to close a file until the DataNode has reported its block.
 	for tries := 0; tries < 1000; tries++ {
 		if err = file.Close(); !hdfs.IsErrReplicating(err) {
