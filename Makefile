@@ -1,19 +1,40 @@
 # The linters and the Thrift compiler are installed on first use, with micromamba.
 TOOLS = $(shell test/lab/lab path tools)/bin
 LINTERS = $(shell test/lab/lab path linters)/bin
-SCRIPTS = .ci/run thrift/generate test/all test/bench test/servers.sh test/lab/lab test/lab/hdfs.sh test/clients/run test/sketches/record
+SCRIPTS = .ci/run thrift/generate test/all test/bench test/servers.sh test/lab/lab test/lab/hdfs.sh test/clients/run test/sketches/record \
+	test/image test/dist
 PYTHON_SCRIPTS = test/workloads/run test/expressions/record
 
 # The shared cache holds the paths of other checkouts. Once one is gone, its generated code counts as handwritten.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/.golangci_cache
 
-.PHONY: run build test test-all bench generate lint
+# Outside a git checkout this is empty, and the program calls itself (devel).
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+DIST ?= dist
+BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X metastore/internal/version.release=$(VERSION)'
+
+.PHONY: run build dist image test test-all bench generate lint
 
 run: ## Serve on SQLite in this folder.
 	go run ./cmd/metastore serve
 
 build: ## Build bin/metastore, a static binary.
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o bin/metastore ./cmd/metastore
+	$(BUILD) -o bin/metastore ./cmd/metastore
+
+dist: ## Write an archive for each of PLATFORMS, and their checksums, into dist/.
+	@set -e; mkdir -p '$(DIST)'; stage=$$(mktemp -d); trap 'rm -rf "$$stage"' EXIT; archives=; \
+	for platform in $(PLATFORMS); do \
+		name=metastore-$(or $(VERSION),devel)-$$platform; \
+		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -o "$$stage/$$name/bin/metastore" ./cmd/metastore; \
+		cp -R README.md CHANGELOG.md docs conf "$$stage/$$name"; \
+		tar -czf '$(DIST)'/"$$name.tar.gz" -C "$$stage" "$$name"; \
+		archives="$$archives $$name.tar.gz"; \
+	done; \
+	cd '$(DIST)'; sha256sum $$archives >SHA256SUMS; cat SHA256SUMS
+
+image: ## Build the container image metastore. Needs Docker.
+	docker build --build-arg 'VERSION=$(VERSION)' --tag metastore .
 
 test: ## Test on SQLite. Needs only Go.
 	go test ./...
