@@ -109,11 +109,10 @@ func checkWritable(ctx context.Context, conn driver.Conn) error {
 	if err != nil {
 		return err
 	}
-	defer rows.Close()
 	if rows.Next(make([]driver.Value, 1)) != nil {
-		return errors.New("it takes no writes")
+		err = errors.New("it takes no writes")
 	}
-	return nil
+	return errors.Join(err, rows.Close())
 }
 
 func (c *mysqlConnector) createDatabase(ctx context.Context, host *mysql.Config) error {
