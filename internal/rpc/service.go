@@ -27,9 +27,6 @@ import (
 	"metastore/thrift/hms"
 )
 
-// MaxMessageSize limits the bytes in a call.
-const MaxMessageSize = 256 << 20
-
 func init() {
 	thrift.ServerConnectivityCheckInterval = 0 // Otherwise each call starts a goroutine and a ticker.
 }
@@ -102,7 +99,7 @@ func (s *Service) Serve(conn net.Conn) {
 	s.metrics.open.Inc()
 	defer s.metrics.open.Dec()
 	ctx := catalog.WithSession(context.Background(), &catalog.Session{Address: conn.RemoteAddr().String(), Settings: s.handler.settings})
-	messages, arguments := wire.NewMessageReader(conn, MaxMessageSize), wire.NewBuffer()
+	messages, arguments := wire.NewMessageReader(conn, s.handler.settings.Size(config.MaxMessageSize)), wire.NewBuffer()
 	for {
 		call, err := messages.Next()
 		if errors.Is(err, wire.ErrMalformed) {

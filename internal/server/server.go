@@ -34,6 +34,7 @@ type Options struct {
 type Server struct {
 	log        *zap.Logger
 	store      *store.ObjectStore
+	files      *warehouse.Warehouse
 	thrift     net.Listener
 	web        net.Listener // or nil
 	webFailure error        // why the default HTTP port is not open
@@ -52,7 +53,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	if options.Settings, err = options.Settings.With(config.Warehouse, warehouse.Redact(files.Root)); err != nil {
 		return nil, err
 	}
-	s := &Server{log: options.Log}
+	s := &Server{log: options.Log, files: files}
 	s.stopping, s.beginStop = context.WithCancel(context.Background())
 	if s.store, err = store.Open(ctx, options.Settings); err != nil {
 		return nil, err
@@ -62,9 +63,9 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 		err = s.listen(ctx, options.Settings)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.store.Close())
+		return nil, errors.Join(err, s.store.Close(), s.files.Close())
 	}
-	s.announce(files)
+	s.announce()
 	s.serve(core, options.Settings)
 	return s, nil
 }
@@ -86,14 +87,14 @@ func (s *Server) listen(ctx context.Context, settings config.Values) (err error)
 	return nil
 }
 
-// announce comes before anything else that may log, as scripts read the URI from the first line.
-func (s *Server) announce(files *warehouse.Warehouse) {
+// announce writes the line that scripts read the URI from.
+func (s *Server) announce() {
 	s.log.Info("serving", zap.String("uri", s.URI()), zap.Stringer("database", s.store),
-		zap.String("warehouse", warehouse.Redact(files.Root)), zap.String("version", version.String()))
+		zap.String("warehouse", warehouse.Redact(s.files.Root)), zap.String("version", version.String()))
 	if s.webFailure != nil {
 		s.log.Warn("serving without the HTTP port; choose another with --http-port", zap.Error(s.webFailure))
 	}
-	if files.For(files.Root) == nil {
+	if s.files.For(s.files.Root) == nil {
 		s.log.Warn("the warehouse cannot be reached: calls that would move or delete its data are refused")
 	}
 }
@@ -145,7 +146,7 @@ func (s *Server) Stop() error {
 	go func() { s.goroutines.Wait(); close(finished) }()
 	select {
 	case <-finished:
-		return errors.Join(err, s.store.Close())
+		return errors.Join(err, s.store.Close(), s.files.Close())
 	case <-time.After(stopTimeout):
 		return fmt.Errorf("calls were still running after %v", stopTimeout)
 	}

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"os/user"
 	"path"
 	"slices"
 	"strings"
@@ -21,7 +19,6 @@ import (
 // HDFS is every cluster of Hadoop's file system that takes a user's name on trust.
 type HDFS struct {
 	settings  config.Values
-	ownUser   string
 	names     map[string]string   // of clusters, by authority
 	nameNodes map[string][]string // by name service
 	pool      *nameNodePool
@@ -32,14 +29,11 @@ var errColon = errors.New(`HDFS allows no ":" in a name`)
 
 // NewHDFS connects to nothing.
 func NewHDFS(settings config.Values) (*HDFS, error) {
-	h := &HDFS{settings: settings, ownUser: os.Getenv("HADOOP_USER_NAME"), pool: &nameNodePool{
+	h := &HDFS{settings: settings, pool: &nameNodePool{
 		timeout: settings.Duration(config.HDFSTimeout), dataNodesByName: settings.On(config.DataNodesByName),
 		idleTime: maxIdleTime, clusters: map[string]*cluster{},
 	}}
 	h.names, h.nameNodes = readNameServices(settings)
-	if account, err := user.Current(); err == nil { // In a container there may be none, and no need for one.
-		h.ownUser = cmp.Or(h.ownUser, account.Username)
-	}
 	return h, nil
 }
 
@@ -66,17 +60,10 @@ func isWithin(name, dir string) bool {
 	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
 }
 
-func (h *HDFS) userOf(ctx context.Context) string {
-	if h.settings.On(config.ActAsCaller) {
-		return cmp.Or(UserOf(ctx), h.ownUser)
-	}
-	return h.ownUser
-}
-
 // at does work on the path of a location, as the context's user. The work may be started more than once.
 func (h *HDFS) at(ctx context.Context, location string, work func(node *nameNode, name string) error) error {
 	cluster, name, err := h.locate(location)
-	user, addresses := h.userOf(ctx), h.nameNodes[cluster]
+	user, addresses := actingUser(ctx, h.settings), h.nameNodes[cluster]
 	switch {
 	case err != nil:
 		return err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -91,7 +90,7 @@ func (n *nameNode) summarize(s *Summary, name string, info fs.FileInfo, limit in
 		switch s.Entries++; {
 		case s.Entries > limit:
 			return fs.SkipAll
-		case strings.HasPrefix(entry.Name(), ".") || strings.HasPrefix(entry.Name(), "_"):
+		case isHidden(entry.Name()):
 			return nil
 		default:
 			return n.summarize(s, name, entry, limit)
@@ -146,7 +145,7 @@ func (h *HDFS) ReadFile(ctx context.Context, location string, limit int64) (data
 		return err
 	})
 	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("it is larger than %d bytes", limit)
+		return nil, tooLarge(limit)
 	}
 	return data, err
 }

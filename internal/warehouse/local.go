@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -84,7 +83,7 @@ func (s *Summary) add(path string, limit int) error {
 	names, err := firstNames(path, limit+1-s.Entries)
 	s.Entries += len(names)
 	for _, name := range names {
-		if err == nil && s.Entries <= limit && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
+		if err == nil && s.Entries <= limit && !isHidden(name) {
 			err = s.add(filepath.Join(path, name), limit)
 		}
 	}
@@ -142,7 +141,7 @@ func (Local) ReadFile(_ context.Context, location string, limit int64) (_ []byte
 	}
 	data, err := io.ReadAll(io.LimitReader(file, limit+1))
 	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("it is larger than %d bytes", limit)
+		return nil, tooLarge(limit)
 	}
 	return data, err
 }

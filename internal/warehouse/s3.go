@@ -166,7 +166,7 @@ func addEntries(entries map[string]bool, relative string) (visible bool) {
 	end := 0
 	for name := range strings.SplitSeq(relative, "/") {
 		entries[relative[:end+len(name)]] = true
-		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") {
+		if isHidden(name) {
 			return false
 		}
 		end += len(name) + 1
@@ -211,7 +211,7 @@ func (s *S3) ReadFile(ctx context.Context, location string, limit int64) ([]byte
 	}
 	data, err := b.read(ctx, strings.TrimSuffix(prefix, "/"), limit+1)
 	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("it is larger than %d bytes", limit)
+		return nil, tooLarge(limit)
 	}
 	if len(data) == 0 && unlessMissing(err) == nil { // Stores answer for a directory with either.
 		if isDir, _, _ := b.stat(ctx, prefix); isDir {

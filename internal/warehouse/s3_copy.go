@@ -130,14 +130,10 @@ func (s *S3) DeleteCopies(ctx context.Context, from, to string) error {
 	}
 	originals := b.twins(ctx, target, source)
 	defer originals.stop()
-	err = b.removeDir(ctx, s3Sweep{prefix: target, takes: func(o s3Object) (bool, error) {
+	return b.removeDir(ctx, s3Sweep{prefix: target, takes: func(o s3Object) (bool, error) {
 		twin, err := originals.of(ctx, o)
 		return twin != nil && o.mayBeCopyOf(*twin), err
 	}})
-	if errors.Is(err, ErrChanged) {
-		return nil
-	}
-	return err
 }
 
 // concurrently begins nothing more after a failure, but lets what is under way end:

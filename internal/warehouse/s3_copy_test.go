@@ -145,7 +145,7 @@ func TestS3UndoesAFailedMove(t *testing.T) {
 	s.Put("u/z", "no copy")
 	s.put("u/foreign")
 	s.hasKeys("t/", "t/a", "t/z", "u/", "u/a", "u/z", "u/foreign")
-	s.NoError(s.files.DeleteCopies(s.ctx, s.at("t"), s.at("u")))
+	s.ErrorIs(s.files.DeleteCopies(s.ctx, s.at("t"), s.at("u")), ErrChanged)
 	s.hasKeys("t/", "t/a", "t/z", "u/z", "u/foreign")
 }
 

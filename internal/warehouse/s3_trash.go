@@ -3,8 +3,6 @@ package warehouse
 import (
 	"cmp"
 	"context"
-	"os"
-	"os/user"
 	"path"
 	"strconv"
 	"time"
@@ -18,7 +16,7 @@ func (b *s3Bucket) trashFor(ctx context.Context, prefix string, d Deletion) (str
 	if d.Purge || b.settings.Fraction(config.TrashInterval) <= 0 {
 		return "", nil
 	}
-	bin, err := chooseTrash(path.Join("/", prefix), "", "/user", b.trashOwner(ctx))
+	bin, err := chooseTrash(path.Join("/", prefix), "", "/user", cmp.Or(actingUser(ctx, b.settings), "hive"))
 	if bin == "" {
 		return "", err
 	}
@@ -28,15 +26,4 @@ func (b *s3Bucket) trashFor(ctx context.Context, prefix string, d Deletion) (str
 		place += "-" + cmp.Or(d.Token, strconv.FormatInt(time.Now().UnixMilli(), 10))
 	}
 	return place + "/", err
-}
-
-func (b *s3Bucket) trashOwner(ctx context.Context) string {
-	own := "hive" // In a container the server may have no account.
-	if account, err := user.Current(); err == nil {
-		own = account.Username
-	}
-	if caller := UserOf(ctx); caller != "" && b.settings.On(config.ActAsCaller) {
-		return caller
-	}
-	return cmp.Or(os.Getenv("HADOOP_USER_NAME"), own)
 }

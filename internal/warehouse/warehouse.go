@@ -11,6 +11,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"metastore/internal/config"
@@ -53,20 +54,8 @@ type Copier interface {
 	// It returns ErrChanged if files are left.
 	DeleteOriginals(ctx context.Context, originals Deletion, to string) error
 	// DeleteCopies undoes a move. It deletes what is under to and has an original under from, and can be repeated.
+	// It too returns ErrChanged if files are left.
 	DeleteCopies(ctx context.Context, from, to string) error
-}
-
-type userKey struct{}
-
-// WithUser returns a context whose file work is done in a user's name, where the file system has users.
-func WithUser(ctx context.Context, user string) context.Context {
-	return context.WithValue(ctx, userKey{}, user)
-}
-
-// UserOf returns the name given to WithUser, or "" for the server's own.
-func UserOf(ctx context.Context) string {
-	user, _ := ctx.Value(userKey{}).(string)
-	return user
 }
 
 // Summary describes the contents of a directory. Names that start with "." or "_" are not data.
@@ -75,6 +64,10 @@ type Summary struct {
 	Entries      int  // of any kind
 	Complete     bool // false if there were more entries than the limit
 }
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
+
+func tooLarge(limit int64) error { return fmt.Errorf("it is larger than %d bytes", limit) }
 
 // Deletion describes the delete of one directory.
 type Deletion struct {
@@ -89,7 +82,7 @@ type Deletion struct {
 	Purge bool
 }
 
-// ErrChanged reports a late delete that was given up because the directory has new contents.
+// ErrChanged reports a delete that has left files, as they may be someone else's.
 var ErrChanged = errors.New("the directory has changed since it was dropped")
 
 // Warehouse is the default place for data, and the way to every file system.
