@@ -140,12 +140,19 @@ func (op *operation) addAbsent(prepared *store.Table, partitions []*store.Partit
 		}
 		return inOrder(
 			func() error { return op.awaitClaims(tx, locationsOf(partitions)...) },
-			func() error { return tx.ReplacePartitions(t, nil, partitions) },
+			func() error { return op.storeNew(tx, t, partitions, grants) },
 			func() error { return tx.PutStatistics(t, statistics) },
-			func() error { return grantOnNewPartitions(tx, t, partitions, grants) },
-			func() error { return op.record(tx, "ADD_PARTITION", t.Name(), partitionChange(t, nil, partitions)) },
 		)
 	})
+}
+
+// storeNew writes partitions that a table lacks, with their grants and their event.
+func (op *operation) storeNew(tx *store.Tx, t *store.Table, partitions []*store.Partition, grants map[string][]*store.Grant) error {
+	return inOrder(
+		func() error { return tx.ReplacePartitions(t, nil, partitions) },
+		func() error { return grantOnNewPartitions(tx, t, partitions, grants) },
+		func() error { return op.record(tx, "ADD_PARTITION", t.Name(), partitionChange(t, nil, partitions)) },
+	)
 }
 
 // makePartitionDirs gives new partitions their locations, directories and file statistics.

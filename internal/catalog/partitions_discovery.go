@@ -134,11 +134,7 @@ func (run *tableRun) addFound(found []foundPartition) error {
 		if added, err = run.stillNew(&tx.Reader, t, candidates, lookout); err != nil || len(added) == 0 {
 			return err
 		}
-		return inOrder(
-			func() error { return tx.ReplacePartitions(t, nil, added) },
-			func() error { return grantOnNewPartitions(tx, t, added, nil) },
-			func() error { return run.record(tx, "ADD_PARTITION", t.Name(), partitionChange(t, nil, added)) },
-		)
+		return run.storeNew(tx, t, added, nil)
 	})
 	if err == nil {
 		run.added += len(added)

@@ -115,7 +115,7 @@ func actingOwner(t *store.Table) string {
 
 func (run *tableRun) report() {
 	if run.added+run.dropped+run.expired > 0 {
-		run.log.Info("partition discovery and retention have changed a table", loggedTable(run.table.Name()),
+		run.Audit(run.ctx, "manage_partitions", displayTable(run.table.Name()), nil,
 			zap.Int("added", run.added), zap.Int("dropped", run.dropped), zap.Int("expired", run.expired))
 	}
 }

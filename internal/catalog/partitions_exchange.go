@@ -114,11 +114,7 @@ func (x *exchange) write(op *operation, tx *store.Tx) error {
 		func() error { return tx.MoveStatistics(x.source, x.target, store.PartitionNames(x.before)) },
 		func() error { return tx.DeleteGrantsOn(x.source.GetID(), store.PartitionNames(x.before)...) },
 		func() error { return tx.ReplacePartitions(x.source, x.before, nil) },
-		func() error { return tx.ReplacePartitions(x.target, nil, x.after) },
-		func() error { return grantOnNewPartitions(tx, x.target, x.after, nil) },
-		func() error {
-			return op.record(tx, "ADD_PARTITION", x.target.Name(), partitionChange(x.target, nil, x.after))
-		},
+		func() error { return op.storeNew(tx, x.target, x.after, nil) },
 		func() error {
 			return op.record(tx, "DROP_PARTITION", x.source.Name(), partitionChange(x.source, x.before, nil))
 		},

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"metastore/internal/background"
 	"metastore/internal/catalog"
 	"metastore/internal/store"
 	"metastore/internal/version"
@@ -17,7 +18,7 @@ import (
 const scrapeTimeout = time.Second
 
 // newRegistry returns all metrics but those of calls and connections, which package rpc adds.
-func newRegistry(core *catalog.Catalog, objects *store.ObjectStore) *prometheus.Registry {
+func newRegistry(core *catalog.Catalog, objects *store.ObjectStore, jobs *background.Runner) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
@@ -26,6 +27,12 @@ func newRegistry(core *catalog.Catalog, objects *store.ObjectStore) *prometheus.
 	with.NewGauge(prometheus.GaugeOpts{
 		Name: "metastore_build_info", Help: "Always 1; its label names the build.", ConstLabels: prometheus.Labels{"version": version.String()},
 	}).Set(1)
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "metastore_background_leader", Help: "1 while this server does background work, and otherwise 0."}, func() float64 {
+		if jobs.Leads() {
+			return 1
+		}
+		return 0
+	})
 	for counter, help := range map[string]string{
 		"failed_deletes":  "Attempts to delete a directory that failed.",
 		"blocked_deletes": "Directories that were not deleted because they are protected.",

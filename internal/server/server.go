@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"metastore/internal/background"
 	"metastore/internal/catalog"
 	"metastore/internal/config"
 	"metastore/internal/rpc"
@@ -101,11 +102,12 @@ func (s *Server) announce() {
 
 func (s *Server) serve(core *catalog.Catalog, settings config.Values) {
 	txns := txn.NewManager(core, s.store, settings, s.log)
-	registry := newRegistry(core, s.store)
+	jobs := background.NewRunner(s.store, s.log, append(core.Jobs(), txns.Job())...)
+	registry := newRegistry(core, s.store, jobs)
 	service := rpc.NewService(core, txns, settings, s.log, registry)
 	s.goroutines.Go(func() { s.accept(service) })
 	s.goroutines.Go(func() { core.Maintain(s.stopping) })
-	s.goroutines.Go(func() { txns.Maintain(s.stopping) })
+	s.goroutines.Go(func() { jobs.Run(s.stopping) })
 	if s.web != nil {
 		s.serveHTTP(core, registry)
 	}

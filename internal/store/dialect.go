@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"errors"
+	"strings"
 
 	gosqlite "github.com/glebarez/go-sqlite"
 	"github.com/glebarez/sqlite"
@@ -116,7 +117,7 @@ func isRefusal(err error) bool {
 func isPacketTooLarge(err error) bool {
 	const packetTooLarge = 1153
 	cause, ok := errors.AsType[*gomysql.MySQLError](err)
-	return errors.Is(err, gomysql.ErrPktTooLarge) || ok && cause.Number == packetTooLarge
+	return errors.Is(err, gomysql.ErrPktTooLarge) || ok && (cause.Number == packetTooLarge || strings.Contains(cause.Message, "max_allowed_packet")) // MariaDB has other numbers for it.
 }
 
 func isUnknownDatabase(err error) bool {

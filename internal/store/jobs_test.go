@@ -7,20 +7,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 )
-
-func TestTheModelOfJobsHasTheColumnsOfItsTable(t *testing.T) {
-	eachStore(t, func(t *testing.T, s *ObjectStore) {
-		statement := &gorm.Statement{DB: s.db}
-		require.NoError(t, statement.Parse(&jobRow{}))
-		rows, err := s.pool.QueryContext(t.Context(), "SELECT * FROM ms_jobs")
-		require.NoError(t, err)
-		columns, err := rows.Columns()
-		require.NoError(t, errors.Join(err, rows.Close()))
-		require.Equal(t, statement.Schema.DBNames, columns)
-	})
-}
 
 func TestALeaseDoesNotWaitForTheLockOfOtherWrites(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {

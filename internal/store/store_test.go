@@ -33,7 +33,7 @@ func TestModelsMatchTheMigratedSchema(t *testing.T) {
 			&stateRow{}, &catalogRow{}, &databaseRow{}, &tableRow{}, &descriptorRow{}, &partitionRow{},
 			&statisticsRow{}, &functionRow{}, &locationRow{}, &Claim{}, &eventRow{}, &Attachment{},
 			&Lock{}, &Txn{}, &TxnWrite{}, &WriteID{}, &WriteCounter{}, &Compaction{},
-			&roleRow{}, &membershipRow{}, &grantRow{}, &constraintRow{}, &indexRow{},
+			&roleRow{}, &membershipRow{}, &grantRow{}, &constraintRow{}, &indexRow{}, &jobRow{},
 		} {
 			statement := &gorm.Statement{DB: s.db}
 			require.NoError(t, statement.Parse(model))

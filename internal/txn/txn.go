@@ -1,7 +1,7 @@
 // Package txn holds Hive's locks, transactions, write ids and compaction queue.
 //
 // All of it is in the database and goes by the database's clock, so every server gives the same answer.
-// What has expired counts as gone at once; Maintain only clears it away.
+// What has expired counts as gone at once; Job only clears it away.
 //
 // It reads and writes no files: engines write the deltas, and Hive's workers compact them.
 package txn

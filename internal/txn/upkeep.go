@@ -13,11 +13,6 @@ func (m *Manager) Job() background.Job {
 	return background.Job{Name: "transactions", Every: min(m.timeout, 10*time.Second), Run: m.sweep}
 }
 
-// Maintain takes this server's turns at Job and at the catalog's jobs, until ctx ends.
-func (m *Manager) Maintain(ctx context.Context) {
-	background.NewRunner(m.store, m.log, append(m.core.Jobs(), m.Job())...).Run(ctx)
-}
-
 // sweep looks before it writes, so that an idle server takes no lock.
 func (m *Manager) sweep(ctx context.Context) error {
 	r := m.store.Latest(ctx)
