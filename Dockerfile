@@ -14,7 +14,8 @@ WORKDIR /image
 RUN install -D /src/bin/metastore usr/local/bin/metastore && \
     install -D -m 644 /etc/ssl/certs/ca-certificates.crt etc/ssl/certs/ca-certificates.crt && \
     install -d -m 1777 tmp && \
-    install -d opt/hive/conf && \
+    install -d opt/hive/conf opt/hive/bin && \
+    for name in hive schematool metatool start-metastore; do ln -s /usr/local/bin/metastore opt/hive/bin/$name; done && \
     install -d -o 1000 -g 1000 opt/hive/data opt/hive/data/warehouse home/hive && \
     printf '%s\n' root:x:0:0::/: hive:x:1000:1000::/home/hive: >etc/passwd && \
     printf '%s\n' root:x:0: hive:x:1000: >etc/group
@@ -23,7 +24,7 @@ FROM scratch
 COPY --from=build /image /
 
 # The SQLite catalog lies in the warehouse, as that is the one folder that users of Hive's image mount.
-ENV PATH=/usr/local/bin HIVE_HOME=/opt/hive HADOOP_HOME=/opt/hadoop \
+ENV PATH=/usr/local/bin:/opt/hive/bin HIVE_HOME=/opt/hive HADOOP_HOME=/opt/hadoop \
     METASTORE_DEFAULTS="-Dmetastore.thrift.bind.host=0.0.0.0 \
 -Dmetastore.warehouse.dir=/opt/hive/data/warehouse \
 -Djavax.jdo.option.ConnectionURL=/opt/hive/data/warehouse/.catalog.sqlite"

@@ -13,6 +13,11 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= dist
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X metastore/internal/version.release=$(VERSION)'
+NOTICES = go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/metastore | sort -u | \
+	{ echo "Go $$(go env GOROOT)"; cat; } | while read -r module dir; do \
+		printf '\n==== %s\n\n' "$$module"; \
+		find "$$dir/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' -o -iname 'copying*' \) -exec cat {} +; \
+	done
 
 .PHONY: run build dist image test test-all bench generate lint
 
@@ -27,6 +32,8 @@ dist: ## Write an archive for each of PLATFORMS, and their checksums, into dist/
 	for platform in $(PLATFORMS); do \
 		name=metastore-$(or $(VERSION),devel)-$$platform; \
 		GOOS=$${platform%-*} GOARCH=$${platform#*-} $(BUILD) -o "$$stage/$$name/bin/metastore" ./cmd/metastore; \
+		for script in schematool metatool start-metastore; do ln -s metastore "$$stage/$$name/bin/$$script"; done; \
+		GOOS=$${platform%-*} $(NOTICES) >"$$stage/$$name/THIRD-PARTY-NOTICES"; \
 		cp -R README.md CHANGELOG.md docs conf "$$stage/$$name"; \
 		tar -czf '$(DIST)'/"$$name.tar.gz" -C "$$stage" "$$name"; \
 		archives="$$archives $$name.tar.gz"; \
@@ -37,12 +44,14 @@ image: ## Build the container image metastore. Needs Docker.
 	docker build --build-arg 'VERSION=$(VERSION)' --tag metastore .
 
 test: ## Test on SQLite. Needs only Go.
-	go test ./...
+	AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test go test ./...
 
-test-all: ## Test on SQLite, PostgreSQL and MySQL, and with real engines. Needs micromamba, JDK 17 and Python 3.
+test-all: ## Test on every database and file system, with real engines, and as packaged. See docs/architecture.md for what it needs.
 	test/all
+	test/dist
+	test/image
 
-bench: ## Time this server beside Hive's. Needs the same.
+bench: ## Time this server beside Hive's. Needs micromamba, JDK 17 and Python 3.
 	test/bench
 
 generate: ## Write the Go for the IDL.

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -18,8 +16,7 @@ var secrets = regexp.MustCompile(`(?i)((?:password|\.key|\.token)=)[^\s"]+|(//[^
 // Run executes a command line and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "metastore", Short: "A Hive-compatible metastore server", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), versionCommand())
-	root.AddCommand(configCommand())
+	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), configCommand(), healthCommand(), containerCommand(), versionCommand())
 	root.SetArgs(respell(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -35,17 +32,3 @@ func Run(args []string, stdout, stderr io.Writer) int {
 
 // reportedError is one that its command has already printed in its own words.
 type reportedError interface{ ExitQuietly() }
-
-// respell translates --version, and Hive's -hiveconf, which would be read as -h and more.
-func respell(args []string) []string {
-	if slices.Equal(args, []string{"--version"}) {
-		return []string{"version"}
-	}
-	args = slices.Clone(args)
-	for i, arg := range args {
-		if name, _, _ := strings.Cut(arg, "="); name == "-hiveconf" {
-			args[i] = "-" + arg
-		}
-	}
-	return args
-}
