@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"metastore/internal/store"
 	"metastore/internal/store/storetest"
 )
 
@@ -57,10 +58,9 @@ func (s tool) fails(line, cause string) string {
 }
 
 func (s tool) kind() string {
-	if kind, _, found := strings.Cut(s.url, "://"); found {
-		return kind
-	}
-	return "sqlite"
+	kind, err := store.KindOf(storetest.Settings(s.url))
+	s.NoError(err)
+	return kind
 }
 
 // sql connects past the program.

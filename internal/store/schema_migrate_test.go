@@ -162,7 +162,7 @@ func dying(t *testing.T, url string, messages int64) (_ string, died func() bool
 // The second migration puts a stop between two among the cases. The last statement may still be running at the next start.
 func TestAStartSucceedsWhereverTheLastOneWasCutOff(t *testing.T) {
 	for _, engine := range storetest.Engines() {
-		d := map[string]*dialect{"postgres": postgresDialect, "mysql": mysqlDialect}[engine.Name]
+		d := map[string]*dialect{"postgres": postgresDialect, "mysql": mysqlDialect, "mariadb": mysqlDialect}[engine.Name]
 		if d == nil {
 			continue
 		}
