@@ -25,7 +25,7 @@ func (t *schematool) withCatalog(change func(*catalog.Catalog) error) error {
 	if err = change(catalog.Attach(objects, files, t.settings, newLogger(t.errOut, t.verbose))); err == nil && t.dryRun {
 		t.say("This was a dry run: nothing has changed")
 	}
-	return errors.Join(err, objects.Close())
+	return errors.Join(err, objects.Close(), files.Close())
 }
 
 func requestedCatalog(name string, given arguments) *hms.Catalog {
