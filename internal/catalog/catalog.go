@@ -38,7 +38,7 @@ type Catalog struct {
 
 // Open returns the catalog in a store, and gives a new one its default catalog, database and roles.
 func Open(ctx context.Context, objects *store.ObjectStore, files *warehouse.Warehouse, settings config.Values, log *zap.Logger) (*Catalog, error) {
-	c := &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second}
+	c := Attach(objects, files, settings, log)
 	if err := c.createDefaults(ctx); err != nil {
 		return nil, err
 	}
@@ -46,6 +46,11 @@ func Open(ctx context.Context, objects *store.ObjectStore, files *warehouse.Ware
 		return nil, err
 	}
 	return c, c.settleMoves(ctx)
+}
+
+// Attach is Open for a command that changes one thing. It leaves the defaults to the first server, whose warehouse they need.
+func Attach(objects *store.ObjectStore, files *warehouse.Warehouse, settings config.Values, log *zap.Logger) *Catalog {
+	return &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second}
 }
 
 // UUID identifies the database, for every server on it.

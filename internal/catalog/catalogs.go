@@ -4,20 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"go.uber.org/zap"
-
-	"metastore/internal/config"
 	"metastore/internal/store"
 	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
-
-// Attach is Open for a command that changes one thing. It leaves the defaults to the first server, whose warehouse they need.
-func Attach(objects *store.ObjectStore, files *warehouse.Warehouse, settings config.Values, log *zap.Logger) *Catalog {
-	return &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second}
-}
 
 func catalogPointer(name, before string, after directory) pointer {
 	return pointer{kind: store.CatalogUse, item: name, before: before, after: after}

@@ -45,6 +45,7 @@ type process struct {
 	*client.Client
 	command  *exec.Cmd
 	log      *bufio.Reader
+	stderr   io.Closer
 	uri      string
 	startLog string
 }
@@ -58,7 +59,7 @@ func startIn(t *testing.T, dir string, args ...string) *process {
 	require.NoError(t, err)
 	require.NoError(t, p.command.Start())
 	t.Cleanup(func() { _ = p.command.Wait() })
-	p.log = bufio.NewReader(stderr)
+	p.log, p.stderr = bufio.NewReader(stderr), stderr
 	for p.uri == "" {
 		line, err := p.log.ReadString('\n')
 		p.startLog += line

@@ -38,7 +38,7 @@ func runContainer(command *cobra.Command, _ []string) error {
 			return fmt.Errorf("the schema step failed: %w", err)
 		}
 	}
-	return serve(command, server.Options{Settings: settings, Log: newLogger(command.ErrOrStderr(), os.Getenv("VERBOSE") == "true")})
+	return serve(command, server.Options{Settings: settings, Log: newLogger(command.ErrOrStderr(), os.Getenv("VERBOSE") == "true", settings)})
 }
 
 // becomeOwnerOf gives up root for the user and group of a folder, whose ids a compose file cannot know.

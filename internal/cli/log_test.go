@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"strings"
 	"syscall"
 	"testing"
@@ -31,4 +32,47 @@ func TestAClientsTextStaysInsideItsLineOfTheLog(t *testing.T) {
 	assert.Equal(t, []string{"INFO", "audit", "change"}, columns[1:4])
 	assert.Contains(t, columns[4], `"user": "ada\n\u001b[2J"`)
 	assert.Contains(t, columns[4], `"object": "sales.a\"\r\n\tb"`)
+}
+
+func TestTheLogCanBeJSON(t *testing.T) {
+	var line map[string]any
+	require.NoError(t, json.Unmarshal([]byte(auditedLine(t, "--hiveconf", "metastore.log.format=json")), &line))
+	assert.Subset(t, line, map[string]any{"level": "INFO", "logger": "audit", "message": "change", "user": "ada\n\x1b[2J"})
+	assert.Contains(t, line, "time")
+}
+
+func TestALogThatNobodyReadsDoesNotHoldUpCalls(t *testing.T) {
+	p := startIn(t, t.TempDir())
+	drop := func() {
+		require.ErrorContains(t, p.DropTable(t.Context(), "default", strings.Repeat("t", 200), false), "not found")
+	}
+	for range 1000 { // far more than a pipe holds
+		drop()
+	}
+	found := make(chan string)
+	go func() {
+		defer close(found)
+		for line, err := "", error(nil); err == nil; line, err = p.log.ReadString('\n') {
+			if strings.Contains(line, "lines were lost") {
+				found <- line
+				return
+			}
+		}
+	}()
+	for range 100_000 {
+		select {
+		case line := <-found:
+			assert.Regexp(t, `"count": \d{3}`, line)
+			return
+		default:
+			drop()
+		}
+	}
+	t.Fatal("the log does not mention its loss")
+}
+
+func TestTheServerOutlivesTheReaderOfItsLog(t *testing.T) {
+	p := startIn(t, t.TempDir())
+	require.NoError(t, p.stderr.Close())
+	assert.ErrorContains(t, p.DropTable(t.Context(), "default", "absent", false), "not found")
 }

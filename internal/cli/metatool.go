@@ -84,7 +84,7 @@ func takeOldLocation(args []string) (rest []string, old string) {
 
 func runMetatool(command *cobra.Command, settings config.Values, relocation *catalog.Relocation) error {
 	ctx, out, errOut := command.Context(), command.OutOrStdout(), command.ErrOrStderr()
-	return useCatalog(ctx, settings, newLogger(errOut, false), func(c *catalog.Catalog) error {
+	return useCatalog(ctx, settings, newLogger(errOut, false, settings), func(c *catalog.Catalog) error {
 		if relocation == nil {
 			return listRoots(ctx, c, out)
 		}

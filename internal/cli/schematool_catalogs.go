@@ -22,7 +22,7 @@ func (t *schematool) withCatalog(change func(*catalog.Catalog) error) error {
 	if err != nil {
 		return err
 	}
-	if err = change(catalog.Attach(objects, files, t.settings, newLogger(t.errOut, t.verbose))); err == nil && t.dryRun {
+	if err = change(catalog.Attach(objects, files, t.settings, newLogger(t.errOut, t.verbose, t.settings))); err == nil && t.dryRun {
 		t.say("This was a dry run: nothing has changed")
 	}
 	return errors.Join(err, objects.Close(), files.Close())

@@ -27,7 +27,7 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return serve(command, server.Options{Settings: settings, Log: newLogger(command.ErrOrStderr(), *verbose)})
+		return serve(command, server.Options{Settings: settings, Log: newLogger(command.ErrOrStderr(), *verbose, settings)})
 	}
 	return command
 }
@@ -42,6 +42,7 @@ func serve(command *cobra.Command, options server.Options) error {
 	for _, warning := range options.Settings.Warnings() {
 		options.Log.Warn(warning)
 	}
+	signal.Ignore(syscall.SIGPIPE) // The end of the log's reader is not the server's.
 	ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
 	running, err := server.Start(ctx, options)

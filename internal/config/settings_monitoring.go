@@ -4,6 +4,10 @@ const logging topic = "Logs"
 
 // The settings of the log.
 var (
+	LogFormat = logging.declare(Setting{
+		Name: "metastore.log.format", Default: "text", check: func(value string) error { return expect(value == "text" || value == "json", "text or json") },
+		Usage: "text, or json for one object on each line",
+	})
 	AuditLog = logging.declare(Setting{
 		Name: "metastore.log.audit", Default: "true", check: isBoolean,
 		Usage: "log each change, and each attempt at one, with its user and address",
