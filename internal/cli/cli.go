@@ -13,6 +13,8 @@ import (
 // secrets finds passwords in the arguments that an error about the command line quotes.
 var secrets = regexp.MustCompile(`(?i)((?:password|\.key|\.token)=)[^\s"]+|(//[^\s/:]*:)\S*(@)`)
 
+func withoutSecrets(err error) string { return secrets.ReplaceAllString(err.Error(), "$1$2***$3") }
+
 // Run executes a command line and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "metastore", Short: "A Hive-compatible metastore server", SilenceUsage: true, SilenceErrors: true}
@@ -24,11 +26,11 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	if !errors.As(err, new(reportedError)) {
-		_, _ = fmt.Fprintln(stderr, "metastore:", secrets.ReplaceAllString(err.Error(), "$1$2***$3"))
+	if !errors.Is(err, errReported) {
+		_, _ = fmt.Fprintln(stderr, "metastore:", withoutSecrets(err))
 	}
 	return 1
 }
 
-// reportedError is one that its command has already printed in its own words.
-type reportedError interface{ ExitQuietly() }
+// errReported ends a command that has printed its failure in its own words.
+var errReported = errors.New("the failure has been reported")

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"go.uber.org/zap"
 
 	"metastore/internal/catalog"
 	"metastore/internal/config"
@@ -16,8 +15,7 @@ import (
 	"metastore/internal/warehouse"
 )
 
-// unsupportedMetatoolActions are Hive's.
-var unsupportedMetatoolActions = []string{"executeJDOQL", "listExtTblLocs", "diffExtTblLocs", "metadataSummary", "dedupColumns", "prepareAcidUpgrade"}
+var unsupportedMetatoolFlags = []string{"executeJDOQL", "listExtTblLocs", "diffExtTblLocs", "metadataSummary", "dedupColumns", "prepareAcidUpgrade"}
 
 func metatoolCommand() *cobra.Command {
 	command := &cobra.Command{Use: "metatool", Short: "List or rewrite locations, with the flags of Hive's metatool", DisableFlagParsing: true}
@@ -29,7 +27,7 @@ func metatoolCommand() *cobra.Command {
 	flags.String("serdePropKey", "", "also rewrite the SerDe property with this `key`")
 	flags.String("tablePropKey", "", "also rewrite the table property with this `key`")
 	flags.BoolP("help", "h", false, "print this text")
-	given, readSettings := arguments{flags}, addSettingFlags(flags)
+	given, readSettings := arguments{flags, unsupportedMetatoolFlags}, addSettingFlags(flags)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		relocation, err := parseMetatool(given, args)
 		if given.has("help") {
@@ -49,11 +47,6 @@ func metatoolCommand() *cobra.Command {
 
 // parseMetatool returns nil for -listFSRoot.
 func parseMetatool(given arguments, args []string) (*catalog.Relocation, error) {
-	for _, arg := range args {
-		if name := flagName(arg); slices.Contains(unsupportedMetatoolActions, name) {
-			return nil, fmt.Errorf("-%s is not supported", name)
-		}
-	}
 	args, old := takeOldLocation(args)
 	switch strays, err := given.parse(args); {
 	case err != nil:
@@ -84,7 +77,11 @@ func takeOldLocation(args []string) (rest []string, old string) {
 
 func runMetatool(command *cobra.Command, settings config.Values, relocation *catalog.Relocation) error {
 	ctx, out, errOut := command.Context(), command.OutOrStdout(), command.ErrOrStderr()
-	return useCatalog(ctx, settings, newLogger(errOut, false, settings), func(c *catalog.Catalog) error {
+	schema, err := store.ReadSchema(ctx, settings)
+	if err != nil {
+		return err
+	}
+	return useCatalog(ctx, schema, settings, newLogger(errOut, false, settings), func(c *catalog.Catalog) error {
 		if relocation == nil {
 			return listRoots(ctx, c, out)
 		}
@@ -97,26 +94,6 @@ func runMetatool(command *cobra.Command, settings config.Values, relocation *cat
 		}
 		return printRelocated(out, *relocation, done)
 	})
-}
-
-// useCatalog opens an existing catalog for one job. It creates nothing.
-func useCatalog(ctx context.Context, settings config.Values, log *zap.Logger, job func(*catalog.Catalog) error) error {
-	schema, err := store.ReadSchema(ctx, settings)
-	if err != nil {
-		return err
-	}
-	if err := schema.Check(); err != nil {
-		return fmt.Errorf("cannot use %s: %w", schema.Database(), err)
-	}
-	files, err := warehouse.New(settings)
-	if err != nil {
-		return err
-	}
-	objects, err := store.Open(ctx, settings)
-	if err != nil {
-		return err
-	}
-	return errors.Join(job(catalog.Attach(objects, files, settings, log)), objects.Close(), files.Close())
 }
 
 func listRoots(ctx context.Context, c *catalog.Catalog, out io.Writer) error {

@@ -21,21 +21,16 @@ type schematool struct {
 	schema          store.Schema
 }
 
-// errSchematool ends a run that has printed its own failure.
-type errSchematool struct{ error }
-
-func (errSchematool) ExitQuietly() {}
-
 func schematoolCommand() *cobra.Command {
 	command := &cobra.Command{Use: "schematool", Short: "Create, upgrade or check the schema, with the flags of Hive's schematool", DisableFlagParsing: true}
-	given, readSettings := newArguments()
+	given, readSettings := newSchemaArguments()
 	command.SetHelpFunc(func(command *cobra.Command, _ []string) { given.printUsage(command.OutOrStdout()) })
 	command.RunE = func(command *cobra.Command, args []string) error {
 		t := &schematool{ctx: command.Context(), out: command.OutOrStdout(), errOut: command.ErrOrStderr()}
 		if err := t.execute(args, given, readSettings); err != nil {
-			t.warn(secrets.ReplaceAllString(err.Error(), "$1$2***$3"))
+			t.warn(withoutSecrets(err))
 			t.warn("*** schemaTool failed ***")
-			return errSchematool{err}
+			return errReported
 		}
 		return nil
 	}

@@ -4,28 +4,16 @@ import (
 	"errors"
 
 	"metastore/internal/catalog"
-	"metastore/internal/store"
 	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
-// withCatalog opens the catalog for one change.
 func (t *schematool) withCatalog(change func(*catalog.Catalog) error) error {
-	if err := t.schema.Check(); err != nil {
-		return err
-	}
-	files, err := warehouse.New(t.settings)
-	if err != nil {
-		return err
-	}
-	objects, err := store.Open(t.ctx, t.settings)
-	if err != nil {
-		return err
-	}
-	if err = change(catalog.Attach(objects, files, t.settings, newLogger(t.errOut, t.verbose, t.settings))); err == nil && t.dryRun {
+	err := useCatalog(t.ctx, t.schema, t.settings, newLogger(t.errOut, t.verbose, t.settings), change)
+	if err == nil && t.dryRun {
 		t.say("This was a dry run: nothing has changed")
 	}
-	return errors.Join(err, objects.Close(), files.Close())
+	return err
 }
 
 func requestedCatalog(name string, given arguments) *hms.Catalog {

@@ -72,15 +72,16 @@ func ReadSchema(ctx context.Context, settings config.Values) (Schema, error) {
 	if err != nil || source.file != "" && isBlank(source.file) {
 		return Schema{source: source}, err
 	}
-	looking, creates, err := withoutCreation(settings)
 	var schema Schema
-	if err == nil {
-		err = looking.use(ctx, func(s *ObjectStore) (err error) {
-			schema, err = s.schema(ctx)
-			return err
-		})
+	looking := source
+	if source.openExisting != nil {
+		looking.open = source.openExisting
 	}
-	if schema.source = source; creates && isUnknownDatabase(err) {
+	err = looking.use(ctx, func(s *ObjectStore) (err error) {
+		schema, err = s.schema(ctx)
+		return err
+	})
+	if schema.source = source; source.openExisting != nil && isUnknownDatabase(err) {
 		return schema, nil
 	}
 	return schema, err
@@ -89,19 +90,6 @@ func ReadSchema(ctx context.Context, settings config.Values) (Schema, error) {
 func isBlank(file string) bool {
 	info, err := os.Stat(file)
 	return errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0
-}
-
-var creationOption = regexp.MustCompile(`(?i)([?&]createDatabaseIfNotExist)(?:=(?:true|yes|1)?)?(&|$)`)
-
-// withoutCreation returns the source less the option that makes a MySQL database, and whether it had that.
-func withoutCreation(settings config.Values) (_ source, had bool, _ error) {
-	url := strings.TrimSpace(settings.Get(config.Database))
-	settings, err := settings.With(config.Database, creationOption.ReplaceAllString(url, "$1=false$2"))
-	if err != nil {
-		return source{}, false, err
-	}
-	looking, err := parseSource(settings)
-	return looking, creationOption.MatchString(url), err
 }
 
 // Database names the database, without any password.

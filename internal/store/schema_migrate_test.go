@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -125,6 +126,7 @@ func TestAStartOnACurrentSchemaNeedsNoLockAndNoRightToWrite(t *testing.T) {
 }
 
 // dying returns a URL whose connections all end for good once the client has sent a number of messages.
+// The statements that create tables and indexes are all alike, so only every tenth counts.
 func dying(t *testing.T, url string, messages int64) (_ string, died func() bool) {
 	address, err := neturl.Parse(url)
 	require.NoError(t, err)
@@ -132,7 +134,10 @@ func dying(t *testing.T, url string, messages int64) (_ string, died func() bool
 	require.NoError(t, err)
 	alive, die := context.WithCancel(t.Context())
 	context.AfterFunc(alive, func() { _ = listener.Close() })
-	var sent atomic.Int64
+	var sent, creates atomic.Int64
+	counts := func(message []byte) bool {
+		return !bytes.Contains(message, []byte("CREATE ")) || creates.Add(1)%10 == 1
+	}
 	forward := func(client net.Conn, to string) {
 		defer client.Close()
 		server, err := new(net.Dialer).DialContext(alive, "tcp", to)
@@ -144,7 +149,7 @@ func dying(t *testing.T, url string, messages int64) (_ string, died func() bool
 		go func() { _, _ = io.Copy(client, server) }()
 		for buffer := make([]byte, 1<<16); err == nil && alive.Err() == nil; {
 			var n int
-			if n, err = client.Read(buffer); err == nil && sent.Add(1) >= messages {
+			if n, err = client.Read(buffer); err == nil && counts(buffer[:n]) && sent.Add(1) >= messages {
 				die()
 			}
 			_, _ = server.Write(buffer[:n])

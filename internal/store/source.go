@@ -25,6 +25,8 @@ type source struct {
 	file    string
 	dialect *dialect
 	open    func() (*sql.DB, error)
+	// openExisting is set if open would create a missing database, and does not.
+	openExisting func() (*sql.DB, error)
 
 	connections int // at most
 }

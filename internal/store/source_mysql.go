@@ -21,7 +21,6 @@ func mysqlSource(u *databaseURL) (source, error) {
 		return source{}, errors.New("the database's URL has no name after the host")
 	}
 	connector := &mysqlConnector{}
-	connector.mayCreate.Store(u.options.takeFlag("createDatabaseIfNotExist", false))
 	shared, security := mysqlConfig(u), takeMySQLTLS(u)
 	hosts := u.hosts
 	if u.failover == "replication" { // The others are replicas, even if they would take a write.
@@ -35,7 +34,12 @@ func mysqlSource(u *databaseURL) (source, error) {
 		config.TLS, config.AllowFallbackToPlaintext = security.config(name), security.level == tlsPreferred
 		connector.hosts = append(connector.hosts, config)
 	}
-	return source{name: u.String(), dialect: mysqlDialect, open: connector.open}, u.options.finish()
+	parsed := source{name: u.String(), dialect: mysqlDialect, open: connector.open}
+	if u.options.takeFlag("createDatabaseIfNotExist", false) {
+		connector.mayCreate.Store(true)
+		parsed.openExisting = (&mysqlConnector{hosts: connector.hosts}).open
+	}
+	return parsed, u.options.finish()
 }
 
 // mysqlConfig returns what all hosts have in common.
@@ -69,11 +73,10 @@ func (c *mysqlConnector) open() (*sql.DB, error) {
 func (*mysqlConnector) Driver() driver.Driver { return mysql.MySQLDriver{} }
 
 func (c *mysqlConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	const unknownDatabase = 1049
 	var failures []error
 	for _, host := range c.hosts {
 		conn, err := c.connectTo(ctx, host)
-		if errors.Is(err, &mysql.MySQLError{Number: unknownDatabase}) && c.mayCreate.Load() {
+		if isUnknownDatabase(err) && c.mayCreate.Load() {
 			if err = c.createDatabase(ctx, host); err == nil {
 				conn, err = c.connectTo(ctx, host)
 			}
