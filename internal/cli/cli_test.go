@@ -27,7 +27,7 @@ import (
 const asProgram = "METASTORE_TEST_AS_PROGRAM"
 
 // The developer's own Hive must not steer the tests.
-var settingVariable = regexp.MustCompile(`^(HIVE_|HADOOP_|METASTORE_|(SERVICE_OPTS|DB_DRIVER|DEFAULT_FS|S3_ENDPOINT_URL)$)`)
+var settingVariable = regexp.MustCompile(`^(HIVE_|HADOOP_|METASTORE_|(SERVICE_OPTS|JAVA_TOOL_OPTIONS|DB_DRIVER|DEFAULT_FS|S3_ENDPOINT_URL)$)`)
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {

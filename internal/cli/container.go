@@ -8,8 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"metastore/internal/server"
 )
 
 // containerCommand takes no flags, because the image's health check would not see them.
@@ -30,15 +28,7 @@ func runContainer(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := settings.Unsupported(); err != nil { // A server that will not start must not upgrade the schema.
-		return err
-	}
-	if cmp.Or(os.Getenv("IS_RESUME"), "false") == "false" {
-		if err := upgradeSchema(command.Context(), settings, command.OutOrStdout()); err != nil {
-			return fmt.Errorf("the schema step failed: %w", err)
-		}
-	}
-	return serve(command, server.Options{Settings: settings, Log: newLogger(command.ErrOrStderr(), os.Getenv("VERBOSE") == "true", settings)})
+	return serve(command, settings, serveMode{verbose: os.Getenv("VERBOSE") == "true", upgrade: cmp.Or(os.Getenv("IS_RESUME"), "false") == "false"})
 }
 
 // becomeOwnerOf gives up root for the user and group of a folder, whose ids a compose file cannot know.

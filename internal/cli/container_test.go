@@ -46,3 +46,11 @@ func TestAContainerThatIsRefusedLeavesTheDatabaseAlone(t *testing.T) {
 		})
 	}
 }
+
+func TestTheContainerWaitsForItsDatabaseBeforeTheSchemaStep(t *testing.T) {
+	t.Setenv("SERVICE_OPTS", "-Dhive.hmshandler.retry.attempts=2 -Dhive.hmshandler.retry.interval=1")
+	output, err := runContainerWith(t, "METASTORE_DATABASE", "postgres://u:hunter2@127.0.0.1:1/db")
+	require.ErrorContains(t, err, "connection refused")
+	assert.Equal(t, 2, strings.Count(output, "waiting for the database"))
+	assert.NotContains(t, output, "hunter2")
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -84,7 +85,7 @@ func checkDBType(given arguments, settings config.Values) error {
 	if !given.has("dbType") {
 		return nil
 	}
-	name := given.value("dbType")
+	name := strings.ToLower(given.value("dbType"))
 	if dbTypes[name] == "" {
 		return errors.New("this -dbType is not supported; use postgres, mysql, or derby or sqlite for a SQLite file")
 	}

@@ -95,7 +95,7 @@ func (s tool) count(rows string) (count int) {
 func TestSchematoolTakesTheCommandLinesOfHivesScripts(t *testing.T) {
 	for _, args := range [][]string{
 		{"-dbType", "derby", "-initOrUpgradeSchema", ""},
-		{"--initSchema", "--dbType=derby", "--verbose"},
+		{"--initSchema", "--dbType=Derby", "--verbose"},
 		{"-initSchemaTo", "3.1.0", "-dbType", "derby", "-passWord", "", "-dbOpts", "x"},
 		{"-dbType", "derby", "-initSchema", "hive", "hunter2"},
 		{"-initSchema", "--hiveconf", "javax.jdo.option.ConnectionURL=loses.db", "-url", "metastore.db"},

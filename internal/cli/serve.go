@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,6 +11,7 @@ import (
 
 	"metastore/internal/config"
 	"metastore/internal/server"
+	"metastore/internal/store"
 )
 
 var portFlags = []settingFlag{
@@ -27,25 +29,36 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return serve(command, server.Options{Settings: settings, Log: newLogger(command.ErrOrStderr(), *verbose, settings)})
+		return serve(command, settings, serveMode{verbose: *verbose})
 	}
 	return command
 }
 
-func serve(command *cobra.Command, options server.Options) error {
-	if err := options.Settings.Unsupported(); err != nil {
+type serveMode struct{ verbose, upgrade bool }
+
+func serve(command *cobra.Command, settings config.Values, mode serveMode) error {
+	if err := settings.Unsupported(); err != nil {
 		return err
 	}
-	if files := options.Settings.Files(); len(files) > 0 {
-		options.Log.Info("read the settings", zap.Strings("files", files))
+	log := newLogger(command.ErrOrStderr(), mode.verbose, settings)
+	if files := settings.Files(); len(files) > 0 {
+		log.Info("read the settings", zap.Strings("files", files))
 	}
-	for _, warning := range options.Settings.Warnings() {
-		options.Log.Warn(warning)
+	for _, warning := range settings.Warnings() {
+		log.Warn(warning)
 	}
 	signal.Ignore(syscall.SIGPIPE) // The end of the log's reader is not the server's.
 	ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
-	running, err := server.Start(ctx, options)
+	if err := store.Await(ctx, settings, func(err error) { log.Warn("waiting for the database", zap.Error(err)) }); err != nil {
+		return err
+	}
+	if mode.upgrade {
+		if err := upgradeSchema(ctx, settings, command.OutOrStdout()); err != nil {
+			return fmt.Errorf("the schema step failed: %w", err)
+		}
+	}
+	running, err := server.Start(ctx, server.Options{Settings: settings, Log: log})
 	if err != nil {
 		return err
 	}

@@ -94,3 +94,8 @@ func isPositiveNumber(value string) error {
 	number, err := strconv.ParseInt(value, 10, 32)
 	return expect(err == nil && number > 0, "a whole number above zero")
 }
+
+func isCount(value string) error {
+	_, err := strconv.ParseUint(value, 10, 31)
+	return expect(err == nil, "a whole number")
+}

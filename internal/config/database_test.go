@@ -15,6 +15,10 @@ func TestANewSQLiteFileNeverStandsInForAnotherDatabase(t *testing.T) {
 		"ConnectionDriverName in ":           hiveSite(t, site(DatabaseDriver.Name, "org.postgresql.Driver")),
 		"ConnectionUserName in ":             hiveSite(t, site(DatabaseUser.Name, "hive")),
 		"ConnectionPassword in --hiveconf":   {Hiveconf: []string{DatabasePassword.Name + "=hunter2"}},
+		"would be a SQLite file":             hiveSite(t, site(Database.Name, "JDBC_URL", DatabaseUser.Name, "hive")),
+		"ConnectionUrl in ":                  hiveSite(t, site("javax.jdo.option.ConnectionUrl", postgresURL+"?password=hunter2")),
+		"--conf-dir holds none":              {ConfDir: folderWith(t, "hive_site.xml", site(Database.Name, postgresURL))},
+		"$HIVE_METASTORE_JDBC_URL holds":     {Env: env{"HIVE_METASTORE_JDBC_URL": postgresURL + "?password=hunter2"}},
 		"hive-site.xml:2 is empty":           hiveSite(t, site(Database.Name, "")),
 		"$METASTORE_DATABASE is empty":       {Env: env{DatabaseVariable: ""}},
 		`named, but $DB_DRIVER is "oracle"`:  {Env: env{"DB_DRIVER": "oracle"}},
@@ -59,4 +63,15 @@ func TestAPasswordThatOnlyAKeyStoreHasStopsTheStart(t *testing.T) {
 		sources.Hiveconf = []string{other}
 		assert.Len(t, load(t, sources).Warnings(), 1)
 	}
+}
+
+func TestAFileMayBeNamedBesideDerbysAccountOrOverAnother(t *testing.T) {
+	load(t, hiveSite(t, site(Database.Name, "x.db", DatabaseDriver.Name, "org.apache.derby.jdbc.EmbeddedDriver", DatabaseUser.Name, "APP", DatabasePassword.Name, "mine")))
+	sources := hiveSite(t, site(Database.Name, postgresURL, DatabaseUser.Name, "hive"))
+	sources.Flags = []Flag{{"--database", "x.db", Database}}
+	load(t, sources)
+}
+
+func TestJavasOwnVariableNamesTheDatabase(t *testing.T) {
+	assert.Equal(t, postgresURL, load(t, Sources{Env: env{"JAVA_TOOL_OPTIONS": "-Xmx1g -D" + Database.Name + "=" + postgresURL}}).Get(Database))
 }

@@ -8,8 +8,8 @@ import (
 // DatabaseVariable keeps a password out of the process list.
 const DatabaseVariable = "METASTORE_DATABASE"
 
-// javaVariables hold Java options. Hive's scripts join them in this order, so the last wins.
-var javaVariables = []string{"HIVE_METASTORE_HADOOP_OPTS", "METASTORE_HADOOP_OPTS", "HADOOP_OPTS", "HADOOP_CLIENT_OPTS", "SERVICE_OPTS"}
+// javaVariables hold Java options. Java and Hive's scripts join them in this order, so the last wins.
+var javaVariables = []string{"JAVA_TOOL_OPTIONS", "HIVE_METASTORE_HADOOP_OPTS", "METASTORE_HADOOP_OPTS", "HADOOP_OPTS", "HADOOP_CLIENT_OPTS", "SERVICE_OPTS"}
 
 func (l *loader) readEnvironment() {
 	l.readJavaOptions("METASTORE_DEFAULTS", fromDefaults)

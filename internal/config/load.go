@@ -77,6 +77,7 @@ func Load(sources Sources) (Values, error) {
 		return Values{}, err
 	}
 	l.checkUnbuilt()
+	l.checkHost()
 	return l.values, nil
 }
 

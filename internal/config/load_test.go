@@ -60,7 +60,7 @@ func declareForTest(t *testing.T, s Setting) *Setting {
 }
 
 func TestEachSourceBeatsThoseBeforeIt(t *testing.T) {
-	sources := Sources{Env: env{}, ConfDir: t.TempDir()}
+	sources := Sources{Env: env{}, ConfDir: folderWith(t, "core-site.xml", site())}
 	file := func(name string) func(string) {
 		return func(port string) {
 			require.NoError(t, os.WriteFile(filepath.Join(sources.ConfDir, name), []byte(site(Port.Name, port)), 0o644))

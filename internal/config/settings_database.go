@@ -10,6 +10,14 @@ var (
 		Name: "datanucleus.connectionPool.maxPoolSize", Default: "16", check: isPositiveNumber,
 		Usage: "the most connections that one server opens to the database; less than 4 counts as 4",
 	})
+	DatabaseRetries = database.declare(Setting{
+		Name: "metastore.hmshandler.retry.attempts", OldName: "hive.hmshandler.retry.attempts", Default: "10", check: isCount,
+		Usage: "how often a starting server tries again to reach a database that is not up",
+	})
+	DatabaseRetryInterval = database.declare(Setting{
+		Name: "metastore.hmshandler.retry.interval", OldName: "hive.hmshandler.retry.interval", Default: "2000ms", Unit: "ms", check: isDuration,
+		Usage: "the pause between those tries",
+	})
 	DatabaseTrustStore = database.declare(Setting{
 		Name: "metastore.dbaccess.ssl.use.SSL", Default: "false", check: isBoolean,
 		Usage: "true stops the start, as it stands for a Java trust store; ask for TLS in the database's URL",

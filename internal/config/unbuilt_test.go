@@ -52,6 +52,12 @@ func TestAnUnknownEventListenerGetsAWarning(t *testing.T) {
 	assert.Contains(t, values.Warnings()[0], "com.example.Sync")
 }
 
+func TestAskingToGuardTheEventsGetsAWarningInEachSpelling(t *testing.T) {
+	for _, prefix := range []string{"", "hive.", "metastore."} {
+		assert.Len(t, load(t, Sources{Hiveconf: []string{prefix + "metastore.event.db.notification.api.auth=true"}}).Warnings(), 1, prefix)
+	}
+}
+
 func TestAFixedSettingTakesNoOtherValue(t *testing.T) {
 	for _, name := range []string{"metastore.catalog.default", "hive.exec.default.partition.name"} {
 		assert.Contains(t, failure(t, Sources{Hiveconf: []string{name + "=other"}}), name)

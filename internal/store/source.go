@@ -31,9 +31,9 @@ type source struct {
 	connections int // at most
 }
 
-// A mistyped URL or another driver's connection string must not become the name of a new, empty file.
+// A mistyped URL, another driver's connection string or a template's placeholder must not become the name of a new, empty file.
 var notAFile = regexp.MustCompile(`(?i)^[a-z][\w+]*:|://|:.*@|@tcp\(|:\d+(/|$)|^(postgres|postgresql|mysql|mariadb|jdbc)\W*//|` +
-	`\bjdbc[\w-]*:|\b(host|dbname|password)=|\$\{|^:memory:$|^-|^$`)
+	`\bjdbc[\w-]*:|\b(host|dbname|password)=|\$[{(]|^[$<]|\{\{|^:memory:$|^-|^$`)
 
 func parseSource(settings config.Values) (source, error) {
 	parsed, err := parseLocation(strings.TrimSpace(settings.Get(config.Database)), settings)

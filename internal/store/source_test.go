@@ -20,6 +20,7 @@ func TestABadLocationIsRefusedWithoutItsPasswordAndMakesNoFile(t *testing.T) {
 		"postgres://u:1/hunter2@127.0.0.1/db", "postgres://u:12?hunter2@127.0.0.1/db", "postgres://u:hunter2@127.0.0.1:1/db?sslmode=odd",
 		"jdbc:derby:;databaseName=x;password=hunter2", "root:hunter2@tcp(127.0.0.1)/db", "host=127.0.0.1 password=hunter2",
 		"mysql://u:hunter2@127.0.0.1/", "jdbc:mysql://127.0.0.1:1/db?useSSL=true;password=hunter2", ":memory:", "", "${env.URL}",
+		"$DB_URL", "$(DB_URL)", "{{ .Values.url }}", "<your URL>",
 		"postgres//u:hunter2@127.0.0.1:1/db", "127.0.0.1:1/db", "--warehouse", "jdbc:mysql://127.0.0.1/db;password=hunter2", ".",
 		"postgres://u:12/x?hunter2@127.0.0.1/db", "jdbc:mysql://(host=127.0.0.1,password=hunter2)/db", "jdbc:oracle:thin:u/hunter2@127.0.0.1:1:db",
 		`"jdbc:derby:memory"`, "jdbc:postgresql://127.0.0.1:1/db?sslmode=require;password=hunter2", "jdbc:mysql://127.0.0.1:1/db?password=hunter2",
