@@ -126,7 +126,6 @@ func TestAStartOnACurrentSchemaNeedsNoLockAndNoRightToWrite(t *testing.T) {
 }
 
 // dying returns a URL whose connections all end for good once the client has sent a number of messages.
-// The statements that create tables and indexes are all alike, so only every tenth counts.
 func dying(t *testing.T, url string, messages int64) (_ string, died func() bool) {
 	address, err := neturl.Parse(url)
 	require.NoError(t, err)
@@ -134,10 +133,7 @@ func dying(t *testing.T, url string, messages int64) (_ string, died func() bool
 	require.NoError(t, err)
 	alive, die := context.WithCancel(t.Context())
 	context.AfterFunc(alive, func() { _ = listener.Close() })
-	var sent, creates atomic.Int64
-	counts := func(message []byte) bool {
-		return !bytes.Contains(message, []byte("CREATE ")) || creates.Add(1)%10 == 1
-	}
+	var sent atomic.Int64
 	forward := func(client net.Conn, to string) {
 		defer client.Close()
 		server, err := new(net.Dialer).DialContext(alive, "tcp", to)
@@ -149,7 +145,7 @@ func dying(t *testing.T, url string, messages int64) (_ string, died func() bool
 		go func() { _, _ = io.Copy(client, server) }()
 		for buffer := make([]byte, 1<<16); err == nil && alive.Err() == nil; {
 			var n int
-			if n, err = client.Read(buffer); err == nil && counts(buffer[:n]) && sent.Add(1) >= messages {
+			if n, err = client.Read(buffer); err == nil && sent.Add(1) >= messages {
 				die()
 			}
 			_, _ = server.Write(buffer[:n])
@@ -164,6 +160,26 @@ func dying(t *testing.T, url string, messages int64) (_ string, died func() bool
 	return address.String(), func() bool { return alive.Err() != nil }
 }
 
+// shortenFirstMigration ends it after ms_catalogs, as the statements that follow are all alike. It follows addMigration.
+func shortenFirstMigration(t *testing.T, d *dialect) {
+	file := migrations.Files.(fstest.MapFS)[d.scripts()[0]]
+	start, _, found := bytes.Cut(file.Data, []byte("CREATE TABLE IF NOT EXISTS ms_databases"))
+	require.True(t, found)
+	file.Data = start
+}
+
+// MySQL keeps the tables of a migration that was cut off.
+func TestTheWholeFirstMigrationCanBeRepeated(t *testing.T) {
+	eachLockingEngine(t, func(t *testing.T, url string) {
+		s := open(t, url)
+		require.NoError(t, s.db.Exec("UPDATE ms_state SET uuid = ''").Error)
+		require.NoError(t, s.db.Exec("DELETE FROM ms_migrations WHERE version_id > 0").Error)
+		version, err := open(t, url).Latest(t.Context()).appliedVersion()
+		require.NoError(t, err)
+		assert.Equal(t, LatestVersion(), version)
+	})
+}
+
 // The second migration puts a stop between two among the cases. The last statement may still be running at the next start.
 func TestAStartSucceedsWhereverTheLastOneWasCutOff(t *testing.T) {
 	for _, engine := range storetest.Engines() {
@@ -173,6 +189,7 @@ func TestAStartSucceedsWhereverTheLastOneWasCutOff(t *testing.T) {
 		}
 		t.Run(engine.Name, func(t *testing.T) {
 			addMigration(t, d, "CREATE TABLE IF NOT EXISTS ms_later (id INTEGER);\n")
+			shortenFirstMigration(t, d)
 			messages := int64(1)
 			for cutAndRestart(t, engine, messages) {
 				messages++
@@ -193,6 +210,6 @@ func cutAndRestart(t *testing.T, engine storetest.Engine, messages int64) (wasCu
 	s, err := Open(t.Context(), storetest.Settings(url))
 	require.NoError(t, err, "after %d messages", messages)
 	schema, err := s.schema(t.Context())
-	require.NoError(t, errors.Join(err, schema.Check(), s.db.Exec("SELECT * FROM ms_later, ms_compactions").Error, s.Close()))
+	require.NoError(t, errors.Join(err, schema.Check(), s.db.Exec("SELECT * FROM ms_later, ms_catalogs").Error, s.Close()))
 	return died()
 }
