@@ -13,6 +13,7 @@ import (
 
 	"metastore/internal/config"
 	"metastore/internal/store"
+	"metastore/internal/warehouse"
 )
 
 func configCommand() *cobra.Command {
@@ -32,9 +33,17 @@ func configCommand() *cobra.Command {
 			command.PrintErrln("warning:", warning)
 		}
 		_, err = store.KindOf(settings)
-		return errors.Join(settings.Unsupported(), err)
+		return errors.Join(settings.Unsupported(), err, checkWarehouse(settings))
 	}
 	return command
+}
+
+func checkWarehouse(settings config.Values) error {
+	files, err := warehouse.New(settings)
+	if err != nil {
+		return fmt.Errorf("the warehouse is not valid: %w", err)
+	}
+	return files.Close()
 }
 
 func printSettings(out io.Writer, settings config.Values) error {

@@ -128,3 +128,10 @@ func TestTheVersionFlagPrintsWhatTheCommandDoes(t *testing.T) {
 	require.Zero(t, Run([]string{"version"}, &command, &command))
 	assert.Equal(t, command.String(), flag.String())
 }
+
+func TestConfigFailsOnAWarehouseThatWouldStopTheStart(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var stdout, stderr strings.Builder
+	assert.Equal(t, 1, Run([]string{"config", "--hiveconf", "fs.defaultFS=127.0.0.1:8020"}, &stdout, &stderr))
+	assert.Contains(t, stderr.String(), "fs.defaultFS is")
+}
