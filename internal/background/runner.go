@@ -68,18 +68,7 @@ func (r *Runner) Leads() bool { return r.held.Load() > 0 }
 // Run does the jobs that fall to this server until ctx ends, and then hands them over.
 func (r *Runner) Run(ctx context.Context) {
 	defer r.release(ctx)
-	for failing := false; ; {
-		err := r.step(ctx)
-		if err != nil && !failing && ctx.Err() == nil { // Once for a whole outage.
-			r.log.Error("cannot lease the background work", zap.Error(err))
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(r.poll):
-		}
-	}
+	Poll(ctx, r.poll, r.step, func(err error) { r.log.Error("cannot lease the background work", zap.Error(err)) })
 }
 
 func (r *Runner) step(ctx context.Context) error {

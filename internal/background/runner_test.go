@@ -158,9 +158,7 @@ func TestTheNextServerGoesByTheLastRun(t *testing.T) {
 		serveBriefly(time.Hour)
 		serveBriefly(time.Hour)
 		f.EqualValues(1, f.runs.Load())
-		time.Sleep(50 * time.Millisecond)
-		serveBriefly(40 * time.Millisecond)
-		f.EqualValues(2, f.runs.Load())
+		f.eventually(func() bool { serveBriefly(time.Millisecond); return f.runs.Load() == 2 })
 	})
 }
 
