@@ -18,7 +18,7 @@ var (
 		Usage: "a list of Hive's classes; without " + DiscoveryTask + ", this server does no discovery or retention",
 	})
 	DiscoveryInterval = upkeep.declare(Setting{
-		Name: "metastore.partition.management.task.frequency", Default: "6h", check: isDuration,
+		Name: "metastore.partition.management.task.frequency", Default: "6h", Unit: "h", check: isDuration,
 		Usage: "the pause between runs of discovery and retention; 0 turns them off on this server",
 	})
 	DiscoveryCatalog = upkeep.declare(Setting{
