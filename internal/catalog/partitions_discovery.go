@@ -18,6 +18,9 @@ import (
 // discoveryBatch is how many partitions one transaction adds or drops, while other writers wait.
 const discoveryBatch = 1000
 
+// jobDir is in a table's directory while a job writes there through Hadoop's committer.
+const jobDir = "_temporary"
+
 // discover brings the table's partitions into line with its directories. It changes nothing on the file system.
 func (run *tableRun) discover() error {
 	var passed passedOver
@@ -216,7 +219,17 @@ func (run *tableRun) dropGone(unlisted []store.PartitionOutline) error {
 	if err != nil {
 		return err
 	}
+	// Spark deletes a partition's directory as an overwrite begins, and afterwards adds only partitions that it did not know.
+	// This look comes first, so that a job which ends in between has put the directory back.
+	writing, err := run.warehouse.For(run.table.Location()).Exists(run.ctx, warehouse.Join(run.table.Location(), jobDir))
+	if err != nil {
+		return err
+	}
 	gone := run.goneAmong(unlisted)
+	if writing && len(gone) > 0 {
+		run.log.Warn("partitions without directories stay while the table's directory holds "+jobDir, loggedTable(run.table.Name()), zap.Int("count", len(gone)))
+		return nil
+	}
 	count, err := run.drop(slices.Collect(maps.Keys(gone)), DropPartitionOptions{}, func(r *store.Reader, t *store.Table) (partitionTest, error) {
 		disturbed, err := lookout.disturbed(r, t)
 		return func(p *store.Partition) bool {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +16,6 @@ import (
 
 	"metastore/internal/config"
 	"metastore/internal/store"
-	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
@@ -84,11 +85,16 @@ type tableRun struct {
 	added, dropped, expired int
 }
 
-func (c *Catalog) manageTable(ctx context.Context, name TableName) error {
+func (c *Catalog) manageTable(ctx context.Context, name TableName) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // It would end each server in turn, as the next repeats the run.
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	ctx, cancel := context.WithTimeout(ctx, tableTimeout)
 	defer cancel()
 	run := &tableRun{started: time.Now()}
-	err := c.store.Read(ctx, func(r *store.Reader) error {
+	err = c.store.Read(ctx, func(r *store.Reader) error {
 		t, err := r.Table(name)
 		if t != nil && err == nil && c.asksForDiscovery(t) {
 			run.table = t
@@ -159,49 +165,4 @@ func (run *tableRun) drop(names []string, options DropPartitionOptions, test fun
 		return slices.DeleteFunc(found, func(p *store.Partition) bool { return !passes(p) }), nil
 	})
 	return len(dropped), err
-}
-
-// lookout tells which partitions others have been at work on, from before a look at the directories until a commit.
-type lookout struct {
-	afterEvent int64
-	claimed    []warehouse.Key
-}
-
-func (run *tableRun) postLookout() (l lookout, _ error) {
-	err := run.store.Read(run.ctx, func(r *store.Reader) (err error) {
-		if l.afterEvent, err = r.LastEventID(); err == nil {
-			l.claimed, err = unsettledDirs(r)
-		}
-		return err
-	})
-	return l, err
-}
-
-// disturbed returns a test of whether what was seen of a partition's directory may be out of date.
-func (l lookout) disturbed(r *store.Reader, t *store.Table) (func(dir warehouse.Key, names ...string) bool, error) {
-	changed, err := r.PartitionsChangedSince(t, l.afterEvent)
-	if err != nil {
-		return nil, err
-	}
-	claimed, err := unsettledDirs(r)
-	return func(dir warehouse.Key, names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return changed[name] }) || overlaps(l.claimed, dir) || overlaps(claimed, dir)
-	}, err
-}
-
-// unsettledDirs returns the sorted directories of all claims. A failed delete holds up no call, but
-// what it has left is no partition.
-func unsettledDirs(r *store.Reader) (dirs []warehouse.Key, _ error) {
-	rows, err := r.AllClaims()
-	for _, row := range rows {
-		cl, err := decodeClaim(row)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range cl.places() {
-			dirs = append(dirs, p.Dir)
-		}
-	}
-	slices.Sort(dirs)
-	return dirs, err
 }

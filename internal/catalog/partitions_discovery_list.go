@@ -98,6 +98,6 @@ func (p *passedOver) note(dir string, reason error) {
 func (p *passedOver) report(log *zap.Logger, table TableName) {
 	if p.count > 0 {
 		log.Warn("partition discovery has passed over directories", loggedTable(table),
-			zap.Int("count", p.count), zap.String("first", p.first), zap.NamedError("reason", p.reason))
+			zap.Int("count", p.count), zap.String("first", ForLog(p.first)), zap.String("reason", ForLog(p.reason.Error())))
 	}
 }

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"os"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
 
@@ -222,6 +225,11 @@ func TestWhatKeepsHiveFromDiscoveryLeavesTheOtherJobs(t *testing.T) {
 	})
 }
 
+func TestABareFrequencyIsHoursAsInHive4(t *testing.T) {
+	c := &Catalog{settings: config.Of(map[string]string{config.DiscoveryInterval.Name: "6"})}
+	assert.Equal(t, 6*time.Hour, c.Jobs()[2].Every)
+}
+
 func TestOnlyTablesThatNameThePropertyAreRead(t *testing.T) {
 	eachDiscovery(t, func(f *discoveryFixture) {
 		f.create("plain", "", "p")
@@ -282,6 +290,21 @@ func TestDiscoveryDropsNothingThatMayOnlyBeOutOfSight(t *testing.T) {
 	}
 }
 
+func TestDiscoveryDropsNothingWhileAJobOverwritesTheTable(t *testing.T) {
+	eachDiscovery(t, func(f *discoveryFixture) {
+		f.addOld("0", "1")
+		f.remove("w/t/p=1")
+		f.writeFile("w/t/_temporary/0/a")
+		f.manage()
+		f.Equal([]string{"p=0", "p=1"}, f.names("t"))
+		f.warned("_temporary")
+
+		f.remove("w/t/_temporary")
+		f.manage()
+		f.Equal([]string{"p=0"}, f.names("t"))
+	})
+}
+
 func TestDiscoveryKeepsPartitionsOnOtherDisksThatAreAway(t *testing.T) {
 	eachDiscovery(t, func(f *discoveryFixture) {
 		f.addOld("0")
@@ -304,6 +327,24 @@ func TestABadTableDoesNotStopTheOthers(t *testing.T) {
 		f.manage()
 		f.Len(f.names("t"), 1)
 		f.Equal(2*parallelTables, f.logs.FilterMessageSnippet("put off").Len())
+	})
+}
+
+func TestAPanicOverOneTableDoesNotEndTheServer(t *testing.T) {
+	eachDiscovery(t, func(f *discoveryFixture) {
+		f.watched.afterList = func() { panic("a bug") }
+		f.manage()
+		f.warned("put off")
+	})
+}
+
+func TestWarningsCutAndDefuseWhatUsersWrote(t *testing.T) {
+	eachDiscovery(t, func(f *discoveryFixture) {
+		f.writeFile("w/t/a\u009b2J/a")
+		f.set(retentionKey, strings.Repeat("x", 1<<20))
+		f.manage()
+		f.Equal("a\ufffd2J", f.logs.All()[0].ContextMap()["first"])
+		f.Len(f.logs.All()[1].ContextMap()["period"], MaxLogged+len("..."))
 	})
 }
 

@@ -23,7 +23,7 @@ func (run *tableRun) expire() error {
 	}
 	period, valid := config.ParsePeriod(text)
 	if !valid || period < time.Second {
-		run.log.Warn("a retention period is ignored: it must be a second or more, such as 30d", loggedTable(run.table.Name()), zap.String("period", text))
+		run.log.Warn("a retention period is ignored: it must be a second or more, such as 30d", loggedTable(run.table.Name()), zap.String("period", ForLog(text)))
 		return nil
 	}
 	cutoff := run.started.Add(-period).Unix()
@@ -57,7 +57,7 @@ func (run *tableRun) oldPartitions(isOld func(created int32) bool) (names []stri
 	}
 	if len(unreachable) > 0 {
 		run.log.Warn("expired partitions stay, as their files cannot be reached", loggedTable(run.table.Name()),
-			zap.Int("count", len(unreachable)), zap.String("first", warehouse.Redact(unreachable[0])))
+			zap.Int("count", len(unreachable)), zap.String("first", ForLog(warehouse.Redact(unreachable[0]))))
 	}
 	return names
 }
