@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -132,6 +133,8 @@ func (l *loader) strongest(spellings ...string) (best property, found bool) {
 	return best, found
 }
 
+var mayBeDays = regexp.MustCompile(`^\d{1,2}$`)
+
 // resolve fills in the values of the declared settings, and reports every bad one.
 func (l *loader) resolve() error {
 	var faults []error
@@ -144,6 +147,9 @@ func (l *loader) resolve() error {
 		value, err := l.valueOf(s, p)
 		if err == nil && (value != "" || s.Default != "") {
 			err = s.accept(name, value)
+		}
+		if err == nil && s == KeepEvents && p.rank != fromHiveconf && mayBeDays.MatchString(value) {
+			err = fmt.Errorf("%s needs a unit: %s is days to Hive 4, and seconds to earlier releases", name, value)
 		}
 		if err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", p.source, err))

@@ -214,3 +214,12 @@ func TestABucketsValueIsTreatedLikeTheGeneralOne(t *testing.T) {
 	assert.Contains(t, values.Entries(), Entry{"fs.s3a.bucket.my.logs.test.new", hidden, values.Files()[0] + ":3"})
 	assert.Contains(t, failure(t, hiveSite(t, site("fs.s3a.bucket.b.test.new", "hunter2"))), "fs.s3a.bucket.b.test.new")
 }
+
+func TestATimeThatHivesReleasesReadDifferentlyNeedsAUnit(t *testing.T) {
+	options := func(value string) Sources {
+		return Sources{Env: map[string]string{"SERVICE_OPTS": "-D" + KeepEvents.Name + "=" + value}}
+	}
+	assert.Contains(t, failure(t, options("7")), "needs a unit")
+	assert.Equal(t, 7*24*time.Hour, load(t, options("7d")).Duration(KeepEvents))
+	assert.Equal(t, 24*time.Hour, load(t, options("86400")).Duration(KeepEvents))
+}

@@ -55,7 +55,7 @@ var (
 		Usage: "where an aggregate's distinct count lies between the largest partition's (0) and the sum (1)"})
 
 	KeepEvents = behaviour.declare(Setting{Name: "metastore.event.db.listener.timetolive", Default: "86400s", check: isPositiveDuration,
-		Usage: "how long events are kept"})
+		Usage: "how long events are kept; in a file or a Java option, a number below 100 needs a unit"})
 	// EventFormat names a class of Hive's. One with "Gzip" in its name stands for compressed messages.
 	EventFormat = behaviour.declare(Setting{Name: "metastore.event.message.factory", Default: "org.apache.hadoop.hive.metastore.messaging.json.JSONMessageEncoder", check: isEventFormat,
 		Usage: "with Hive's class GzipJSONMessageEncoder, events are sent compressed"})

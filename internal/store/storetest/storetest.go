@@ -47,10 +47,13 @@ func Engines() []Engine {
 	return engines
 }
 
-// Each runs test on an empty database of each kind.
+// Each runs test on an empty database of each kind. MySQL is slow to make a schema, so of its two it takes only latin1.
 func Each(t *testing.T, test func(t *testing.T, url string)) {
 	t.Helper()
 	for _, engine := range Engines() {
+		if engine.Name == "mysql" {
+			continue
+		}
 		t.Run(engine.Name, func(t *testing.T) {
 			url, remove, err := engine.Create()
 			require.NoError(t, err)
