@@ -52,11 +52,7 @@ func (cl *claim) places() []place {
 
 // addClaim records a claim for this server, unless another claim is in its way.
 func (c *Catalog) addClaim(tx *store.Tx, cl *claim) error {
-	var locations []string
-	for _, p := range cl.places() {
-		locations = append(locations, p.Location)
-	}
-	if err := c.awaitClaims(tx, locations...); err != nil {
+	if err := c.awaitRivals(tx, cl); err != nil {
 		return err
 	}
 	cl.token, cl.holder, cl.Made = rand.Text(), rand.Text(), time.Now()
@@ -70,6 +66,19 @@ func (c *Catalog) addClaim(tx *store.Tx, cl *claim) error {
 
 // awaitClaims returns errAgain if a location is at, inside or above a claimed directory.
 func (c *Catalog) awaitClaims(tx *store.Tx, locations ...string) error {
+	return c.awaitClaimsBut(tx, "", locations)
+}
+
+// awaitRivals is awaitClaims for the paths of a claim, which may itself be recorded.
+func (c *Catalog) awaitRivals(tx *store.Tx, cl *claim) error {
+	var locations []string
+	for _, p := range cl.places() {
+		locations = append(locations, p.Location)
+	}
+	return c.awaitClaimsBut(tx, cl.token, locations)
+}
+
+func (c *Catalog) awaitClaimsBut(tx *store.Tx, own string, locations []string) error {
 	if len(locations) == 0 {
 		return nil
 	}
@@ -79,8 +88,8 @@ func (c *Catalog) awaitClaims(tx *store.Tx, locations ...string) error {
 	}
 	for _, location := range locations {
 		for _, dir := range c.warehouse.Aliases(warehouse.KeyOf(location)) {
-			for _, claimed := range claims {
-				if overlaps(claimed, dir) {
+			for token, claimed := range claims {
+				if token != own && overlaps(claimed, dir) {
 					return errAgain
 				}
 			}
@@ -98,9 +107,10 @@ func overlaps(sorted []warehouse.Key, dir warehouse.Key) bool {
 }
 
 // bindingClaims returns the sorted directories of the claims that must be waited for, by token.
+// A dead server's delete binds for one more lease, so that it is finished before a new table can inherit the files.
 // A claim can name a whole table's partitions and never changes, so each is decoded only once.
 func (c *Catalog) bindingClaims(tx *store.Tx) (map[string][]warehouse.Key, error) {
-	tokens, err := tx.BindingClaims(time.Now())
+	tokens, err := tx.BindingClaims(time.Now().Add(-c.lease))
 	binding := make(map[string][]warehouse.Key, len(tokens))
 	for i := 0; i < len(tokens) && err == nil; i++ {
 		if binding[tokens[i]] = c.claimed[tokens[i]]; binding[tokens[i]] == nil {
@@ -172,11 +182,12 @@ func (c *Catalog) renew(ctx context.Context, cl *claim) {
 	}
 }
 
-// release ends this server's work on a claim. After a failure, the claim stays for a later attempt.
+// release ends this server's work on a claim. After a failure, the claim stays for a later attempt,
+// and a delete holds up nobody until then.
 func (c *Catalog) release(ctx context.Context, cl *claim, failure error) error {
 	ctx = context.WithoutCancel(ctx)
 	if failure != nil {
-		_, err := c.setLease(ctx, cl, 0)
+		_, err := c.setLease(ctx, cl, -c.lease)
 		return err
 	}
 	return c.store.Write(ctx, func(tx *store.Tx) error {

@@ -87,24 +87,25 @@ func TestUndoingAMoveOverwritesNothing(t *testing.T) {
 	})
 }
 
+// waits checks that a call is still waiting at its deadline.
+func (f *fixture) waits(call func() error) {
+	patient := f.ctx
+	hasty, cancel := context.WithTimeout(patient, 200*time.Millisecond)
+	defer cancel()
+	f.ctx = hasty
+	f.Error(call())
+	f.Error(hasty.Err(), "it gave up before its deadline")
+	f.ctx = patient
+}
+
 func TestCallsWaitForAClaimOnTheirPaths(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "", "p")
 		f.crash(true, func() error { return f.rename("t", "u", "p") })
-		patient := f.ctx
-		for name, call := range map[string]func() error{
-			"add":    func() error { return f.add("t", "1") },
-			"drop":   func() error { return f.drop("t") },
-			"inside": func() error { return f.CreateTable(f.ctx, testTable("x", f.root+"/w/u/x"), CreateOptions{}) },
-			"above":  func() error { return f.CreateTable(f.ctx, testTable("x", f.root), CreateOptions{}) },
-		} {
-			var cancel context.CancelFunc
-			f.ctx, cancel = context.WithTimeout(patient, 200*time.Millisecond)
-			f.Error(call(), name)
-			f.Error(f.ctx.Err(), "%s gave up before its deadline", name)
-			cancel()
-		}
-		f.ctx = patient
+		f.waits(func() error { return f.add("t", "1") })
+		f.waits(func() error { return f.drop("t") })
+		f.waits(func() error { return f.CreateTable(f.ctx, testTable("inside", f.root+"/w/u/x"), CreateOptions{}) })
+		f.waits(func() error { return f.CreateTable(f.ctx, testTable("above", f.root), CreateOptions{}) })
 		f.create("unrelated", "")
 		f.NoError(f.recover())
 		f.NoError(f.add("t", "1"))
@@ -134,6 +135,26 @@ func TestTheDeleteOfADeadServerIsFinished(t *testing.T) {
 		f.NoError(f.recover())
 		f.Empty(f.files())
 		f.Empty(f.claims())
+	})
+}
+
+func TestANewTableDoesNotInheritTheFilesOfADeadServersDelete(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.crash(false, func() error { return f.drop("t") })
+		row := f.claims()[0]
+		_, err := f.setLease(f.ctx, &claim{token: row.Token, holder: row.Holder}, 0)
+		f.NoError(err)
+		f.waits(func() error { return f.CreateTable(f.ctx, testTable("t", ""), CreateOptions{}) })
+	})
+}
+
+func TestAFailedDeleteHoldsUpNobody(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.disk.hook = failing
+		f.NoError(f.drop("t"))
+		f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error { return f.awaitClaims(tx, f.root+"/w/t") }))
 	})
 }
 

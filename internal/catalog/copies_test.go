@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,6 +19,16 @@ import (
 type faultyCopier struct {
 	warehouse.Copier
 	copying, deleting faultyDisk
+
+	mu      sync.Mutex
+	emptied []string // what RemoveIfEmpty was asked about, below the warehouse
+}
+
+func (c *faultyCopier) RemoveIfEmpty(ctx context.Context, dir string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.emptied = append(c.emptied, dir[strings.Index(dir, "/root")+len("/root"):])
+	return c.Copier.RemoveIfEmpty(ctx, dir)
 }
 
 func (c *faultyCopier) Move(ctx context.Context, from, to string) error {
@@ -148,5 +159,47 @@ func TestARetriedDeleteSparesANewTableAtThePath(t *testing.T) {
 		f.create("t", "")
 		f.NoError(f.recover())
 		f.ends("t", "t/", "t/a", "t/b")
+	})
+}
+
+func TestARenameThatIsSentAgainWaitsForTheFirst(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.disk = &f.copier.copying
+		f.crash(true, func() error { return f.rename("t", "u") })
+		f.waits(func() error { return f.rename("t", "u") })
+		f.NoError(f.recover())
+		f.NoError(f.rename("t", "u"))
+		f.ends("u", "u/", "u/a", "u/b")
+	})
+}
+
+func TestALateDeleteOfCopiesSparesThoseOfTheNextRename(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.copier.copying.hook = func(func() error) error { f.s3.Deny("List"); return errDisk }
+		f.Error(f.rename("t", "u"))
+		f.s3.Deny()
+		f.copier.copying.hook = func(do func() error) error {
+			f.NoError(do())
+			return f.settleClaims(f.ctx, map[string]time.Time{})
+		}
+		f.NoError(f.rename("t", "u"))
+		f.NoError(f.recover())
+		f.ends("u", "u/", "u/a", "u/b")
+	})
+}
+
+func TestTheParentOfManyDroppedPartitionsIsRemovedOnce(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.NoError(f.drop("t"))
+		f.create("t", "", "a", "b", "c")
+		names := []string{"a=1/b=1/c=1", "a=1/b=1/c=2", "a=1/b=2/c=1"}
+		for _, name := range names {
+			_, err := f.AppendPartition(f.ctx, named("t"), PartitionRef{Name: name}, Counting{})
+			f.NoError(err)
+		}
+		_, err := f.DropPartitions(f.ctx, named("t"), names, DropPartitionOptions{DeleteData: true})
+		f.NoError(err)
+		f.ends("t", "t/")
+		f.ElementsMatch([]string{"/t/a=1/b=1/", "/t/a=1/b=2/", "/t/a=1/"}, f.copier.emptied)
 	})
 }

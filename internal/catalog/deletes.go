@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strconv"
 
 	"go.uber.org/zap"
@@ -109,6 +111,10 @@ func (c *Catalog) finishDeletes(ctx context.Context, cl *claim) error {
 // resumeDeletes makes a late attempt. The directories may have found new users since.
 // A truncation that did not finish has failed, and is left as it is.
 func (c *Catalog) resumeDeletes(ctx context.Context, cl *claim) error {
+	// The catalog does not yet show the files that a move is bringing there.
+	if err := c.store.Write(ctx, func(tx *store.Tx) error { return c.awaitRivals(tx, cl) }); err != nil {
+		return c.release(ctx, cl, err)
+	}
 	found, err := store.Find(ctx, c.store, func(r *store.Reader) (*survey, error) { return c.takeSurvey(r, exempt{Parent: cl.Parent}, cl.places()) })
 	if err != nil {
 		return err
@@ -136,7 +142,10 @@ func (c *Catalog) deleteClaimed(ctx context.Context, cl *claim, late bool) error
 				return err
 			}
 		}
-		return cmp.Or(failures...)
+		if err := cmp.Or(failures...); err != nil {
+			return err
+		}
+		return c.removeEmptyParents(ctx, cl)
 	})
 	if err := c.release(ctx, cl, failure); err != nil {
 		c.log.Warn("a claim was not released and will expire", zap.Error(err))
@@ -146,10 +155,7 @@ func (c *Catalog) deleteClaimed(ctx context.Context, cl *claim, late bool) error
 
 func (c *Catalog) deleteLogged(ctx context.Context, cl *claim, i int, late bool) error {
 	d := cl.Deletes[i]
-	request := warehouse.Deletion{Dir: d.Location, Token: cl.token + "-" + strconv.Itoa(i), AsideOnly: d.taken, Purge: d.Purge}
-	if late {
-		request.Before = cl.Made
-	}
+	request := warehouse.Deletion{Dir: d.Location, Token: cl.token + "-" + strconv.Itoa(i), AsideOnly: d.taken, Purge: d.Purge, Dropped: cl.Made, Late: late}
 	err := c.deleteOne(ctx, d, request)
 	if location := zap.String("location", warehouse.Redact(d.Location)); errors.Is(err, warehouse.ErrChanged) {
 		c.blockedDeletes.Add(1)
@@ -177,12 +183,31 @@ func (c *Catalog) deleteOne(ctx context.Context, d deletion, request warehouse.D
 		return files.(warehouse.Copier).DeleteOriginals(ctx, request, d.Twin)
 	case d.Mode == deleteCopies:
 		return files.(warehouse.Copier).DeleteCopies(ctx, d.Twin, d.Location)
+	default:
+		return files.Delete(ctx, request)
 	}
-	err = files.Delete(ctx, request)
-	dir := d.Location
-	for level := 0; level < d.Parents && err == nil && !d.taken; level++ {
-		dir = warehouse.Parent(dir)
-		err = files.RemoveIfEmpty(ctx, dir)
+}
+
+// removeEmptyParents goes up a level at a time, and asks once about a directory that many partitions shared.
+func (c *Catalog) removeEmptyParents(ctx context.Context, cl *claim) error {
+	var levels []map[string]bool
+	for _, d := range cl.Deletes {
+		for level, dir := 0, d.Location; level < d.Parents && !d.taken; level++ {
+			if level == len(levels) {
+				levels = append(levels, map[string]bool{})
+			}
+			dir = warehouse.Parent(dir)
+			levels[level][dir] = true
+		}
 	}
-	return err
+	for _, level := range levels {
+		dirs := slices.Collect(maps.Keys(level))
+		if err := eachDirectory(len(dirs), dirs[0], func(i int) error {
+			return c.warehouse.For(dirs[i]).RemoveIfEmpty(ctx, dirs[i])
+		}); err != nil {
+			c.log.Warn("the empty parents of dropped partitions remain", zap.Error(err))
+			return err
+		}
+	}
+	return nil
 }

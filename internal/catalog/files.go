@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"runtime/debug"
 	"slices"
 	"strings"
 
 	"go.uber.org/zap"
-	"golang.org/x/sync/errgroup"
 
 	"metastore/internal/store"
 	"metastore/internal/warehouse"
@@ -84,27 +81,10 @@ func (op *operation) note(list *[]string, locations ...string) {
 // eachDirectory calls work for the numbers below count, until it fails. Where directories
 // are a round trip away, as near is, it works on several at a time.
 func eachDirectory(count int, near string, work func(i int) error) error {
-	if count == 1 || warehouse.IsLocal(near) {
-		for i := range count {
-			if err := work(i); err != nil {
-				return err
-			}
-		}
-		return nil
+	if warehouse.IsLocal(near) {
+		return warehouse.Concurrently(count, 1, work)
 	}
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(parallelDirectories)
-	for i := 0; i < count && failed.Err() == nil; i++ {
-		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil { // It would end the server rather than the call.
-					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-				}
-			}()
-			return work(i)
-		})
-	}
-	return group.Wait()
+	return warehouse.Concurrently(count, parallelDirectories, work)
 }
 
 // remakeFound follows a commit. A rival's drop may have removed a directory since makeDir found it there.

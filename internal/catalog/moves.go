@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,11 +81,12 @@ func (op *operation) moveAndCommit(makePlan planner) error {
 		return p, err
 	}
 	// Checked before the claim too: whoever undoes a claim takes what is at the target for the moved files.
+	cl := &claim{User: op.session.User, Move: first.move, Parent: first.move.target.Parent}
 	if err := op.checkVacant(op.ctx, first.move); err != nil {
-		return err
+		// What is there may be a rival's, and about to go. The rival may be this very call, sent again.
+		return cmp.Or(op.commit(func(tx *store.Tx) error { return op.awaitRivals(tx, cl) }), err)
 	}
 	_, first.move.Copies = op.warehouse.For(first.move.From.Location).(warehouse.Copier)
-	cl := &claim{User: op.session.User, Move: first.move, Parent: first.move.target.Parent}
 	if err := op.commit(func(tx *store.Tx) error { return op.claimMove(tx, cl, replan) }); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package warehouse_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -44,14 +45,14 @@ func (s *subject) at(path string) string { return s.Root + "/" + path }
 func (s *subject) remains(paths ...string) { s.ElementsMatch(paths, s.Tree()) }
 
 func (s *subject) delete(path string, before time.Time) error {
-	return s.Delete(s.ctx, warehouse.Deletion{Dir: s.at(path), Token: "token", Before: before})
+	return s.Delete(s.ctx, warehouse.Deletion{Dir: s.at(path), Token: "token", Dropped: cmp.Or(before, time.Now()), Late: !before.IsZero()})
 }
 
 // move does all of a move, as the catalog does around its commit.
 func (s *subject) move(from, to string) {
 	s.NoError(s.Move(s.ctx, s.at(from), s.at(to)))
 	if copier, copies := s.FileSystem.(warehouse.Copier); copies {
-		s.NoError(copier.DeleteOriginals(s.ctx, warehouse.Deletion{Dir: s.at(from)}, s.at(to)))
+		s.NoError(copier.DeleteOriginals(s.ctx, warehouse.Deletion{Dir: s.at(from), Dropped: time.Now()}, s.at(to)))
 	}
 }
 
@@ -177,7 +178,7 @@ func TestDeleteTakesAllAndOnlyTheDirectory(t *testing.T) {
 func TestALateDeleteSparesNewFiles(t *testing.T) {
 	conforms(t, []string{"t/p=1/new"}, func(s *subject) {
 		s.ErrorIs(s.delete("t", time.Now().Add(-time.Minute)), warehouse.ErrChanged)
-		s.NoError(s.Delete(s.ctx, warehouse.Deletion{Dir: s.at("t"), Token: "token", Before: time.Now().Add(time.Hour), AsideOnly: true}))
+		s.NoError(s.Delete(s.ctx, warehouse.Deletion{Dir: s.at("t"), Token: "token", Dropped: time.Now().Add(time.Hour), Late: true, AsideOnly: true}))
 		s.remains("t/", "t/p=1/", "t/p=1/new")
 		s.NoError(s.delete("t", time.Now().Add(time.Hour)))
 		s.remains()

@@ -17,7 +17,7 @@ const nameNodeClockSlack = 5 * time.Second
 // The deletes of their neighbours must not take those for someone else's change.
 type lateDeletes struct {
 	mutex   sync.Mutex
-	before  time.Time
+	dropped time.Time
 	parents map[string]time.Time
 }
 
@@ -35,7 +35,7 @@ func (h *HDFS) Delete(ctx context.Context, d Deletion) error {
 		if !sameInode(info, first) { // It is gone. After a lost answer, another may be in its place.
 			return err
 		}
-		if d.Before.IsZero() {
+		if !d.Late {
 			return h.discard(node, name, d.Purge)
 		}
 		return h.deleteLate(node, name, info, d)
@@ -45,14 +45,14 @@ func (h *HDFS) Delete(ctx context.Context, d Deletion) error {
 // deleteLate goes by modification times. A rename keeps those of all that it moves, but sets that of the
 // directory that it moves into. So only the parent tells of a directory that was put back from the trash.
 func (h *HDFS) deleteLate(node *nameNode, name string, info fs.FileInfo, d Deletion) error {
-	moment := d.Before.Add(-nameNodeClockSlack)
+	moment := d.Dropped.Add(-nameNodeClockSlack)
 	if err := node.unchangedSince(name, info, moment); err != nil {
 		return err
 	}
 	h.late.mutex.Lock()
 	defer h.late.mutex.Unlock()
-	if !h.late.before.Equal(d.Before) {
-		h.late.before, h.late.parents = d.Before, map[string]time.Time{}
+	if !h.late.dropped.Equal(d.Dropped) {
+		h.late.dropped, h.late.parents = d.Dropped, map[string]time.Time{}
 	}
 	parent, err := node.Stat(path.Dir(name))
 	if err != nil {

@@ -236,7 +236,7 @@ func TestHDFSLateDeleteSparesWhatHasChanged(t *testing.T) {
 			dropped := time.Now().Add(2 * time.Second) // by a clock that is ahead
 			change(lab)
 			before := lab.Tree()
-			require.ErrorIs(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: lab.Root + "/db/t", Before: dropped}), ErrChanged)
+			require.ErrorIs(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: lab.Root + "/db/t", Late: true, Dropped: dropped}), ErrChanged)
 			require.Equal(t, before, lab.Tree())
 		})
 	}
@@ -247,7 +247,7 @@ func TestHDFSLateDeletesTakeEachOthersChangesForTheirOwn(t *testing.T) {
 	lab.age()
 	files, dropped := hdfsWith(t), time.Now()
 	for _, name := range []string{"a/1", "b/1", "a/2", "b/2", "taken"} {
-		require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/" + name, Before: dropped, AsideOnly: name == "taken"}))
+		require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/" + name, Late: true, Dropped: dropped, AsideOnly: name == "taken"}))
 	}
 	require.Equal(t, []string{"a/", "b/", "taken/", "taken/f"}, lab.Tree())
 }

@@ -167,14 +167,14 @@ func (Local) Move(_ context.Context, from, to string) error {
 func (Local) Delete(_ context.Context, d Deletion) error {
 	path := localPath(d.Dir)
 	aside := filepath.Join(filepath.Dir(path), ".deleting-"+d.Token)
-	if !d.Before.IsZero() {
+	if d.Late {
 		if err := unlessMissing(os.RemoveAll(aside)); err != nil || d.AsideOnly {
 			return err
 		}
 		if _, err := os.Lstat(path); err != nil {
 			return unlessMissing(err)
 		}
-		if err := unchangedSince(path, d.Before); err != nil {
+		if err := unchangedSince(path, d.Dropped); err != nil {
 			return err
 		}
 	}

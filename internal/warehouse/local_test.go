@@ -63,9 +63,9 @@ func TestEmptyingKeepsTheDirectorysMode(t *testing.T) {
 
 func TestALateDeleteClearsWhatWasSetAsideAndSparesNewFiles(t *testing.T) {
 	root := makeTree(t, ".deleting-x/old", "t/new")
-	err := Local{}.Delete(t.Context(), Deletion{Dir: root + "/t", Token: "x", Before: time.Now().Add(-time.Minute)})
+	err := Local{}.Delete(t.Context(), Deletion{Dir: root + "/t", Token: "x", Late: true, Dropped: time.Now().Add(-time.Minute)})
 	require.ErrorIs(t, err, ErrChanged)
 	assert.Equal(t, []string{"t", "t/new"}, tree(t, root))
-	require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + "/t", Token: "x", Before: time.Now().Add(time.Minute)}))
+	require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + "/t", Token: "x", Late: true, Dropped: time.Now().Add(time.Minute)}))
 	assert.Empty(t, tree(t, root))
 }

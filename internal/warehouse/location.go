@@ -54,7 +54,11 @@ func Qualify(location string) (string, error) {
 // Redact hides the secret in a location such as s3a://key:secret@bucket/dir.
 func Redact(location string) string {
 	scheme, rest, _ := strings.Cut(location, "://")
-	if at := strings.LastIndexByte(rest, '@'); at >= 0 && strings.Contains(rest[:at], ":") {
+	head := rest // S3's secrets may hold slashes.
+	if scheme == "hdfs" {
+		head, _, _ = strings.Cut(rest, "/")
+	}
+	if at := strings.LastIndexByte(head, '@'); at >= 0 && strings.Contains(rest[:at], ":") {
 		return scheme + "://***" + rest[at:]
 	}
 	return location

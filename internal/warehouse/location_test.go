@@ -46,6 +46,7 @@ func TestSpellingsOfADirectoryShareAKey(t *testing.T) {
 
 func TestRedactHidesASecretKey(t *testing.T) {
 	assert.Equal(t, "s3a://***@b/x", Redact("s3a://key:sec/r@et@b/x"))
+	assert.Equal(t, "hdfs://node:8020/t/mail=a@b", Redact("hdfs://node:8020/t/mail=a@b"))
 	assert.Equal(t, "abfs://container@account/x", Redact("abfs://container@account/x"))
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go/encoding/httpbinding"
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -116,7 +115,7 @@ func (s *S3) DeleteOriginals(ctx context.Context, originals Deletion, to string)
 	}
 	copies := b.twins(ctx, source, target)
 	defer copies.stop()
-	return b.removeDir(ctx, s3Sweep{prefix: source, before: originals.Before, takes: func(o s3Object) (bool, error) {
+	return b.removeDir(ctx, s3Sweep{prefix: source, dropped: originals.Dropped, late: originals.Late, takes: func(o s3Object) (bool, error) {
 		twin, err := copies.of(ctx, o)
 		return twin.isCopyOf(o), err
 	}})
@@ -130,23 +129,14 @@ func (s *S3) DeleteCopies(ctx context.Context, from, to string) error {
 	}
 	originals := b.twins(ctx, target, source)
 	defer originals.stop()
-	return b.removeDir(ctx, s3Sweep{prefix: target, takes: func(o s3Object) (bool, error) {
+	return b.removeDir(ctx, s3Sweep{prefix: target, dropped: time.Now(), takes: func(o s3Object) (bool, error) {
 		twin, err := originals.of(ctx, o)
 		return twin != nil && o.mayBeCopyOf(*twin), err
 	}})
 }
 
-// concurrently begins nothing more after a failure, but lets what is under way end:
-// a request that was abandoned could still take effect later.
 func concurrently[T any](items []T, do func(int, T) error) error {
-	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(s3Concurrency)
-	for i, item := range items {
-		if failed.Err() == nil {
-			group.Go(func() error { return do(i, item) })
-		}
-	}
-	return group.Wait()
+	return Concurrently(len(items), s3Concurrency, func(i int) error { return do(i, items[i]) })
 }
 
 func (b *s3Bucket) putMarker(ctx context.Context, key string) error {

@@ -19,7 +19,7 @@ import (
 func (s *s3Trial) move() error { return s.files.Move(s.ctx, s.at("t"), s.at("u")) }
 
 func (s *s3Trial) deleteOriginals() error {
-	return s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t")}, s.at("u"))
+	return s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), Dropped: time.Now()}, s.at("u"))
 }
 
 // putOld writes an object that is plainly older than any copy, with a size in place of its bytes.
@@ -108,7 +108,7 @@ func TestS3RefusesAMoveThatCannotWork(t *testing.T) {
 	s := newS3Trial(t)
 	s.put("t/a")
 	s.ErrorContains(s.files.Move(s.ctx, s.at("t"), s.at("t/u")), "inside the other")
-	s.ErrorContains(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t")}, s.at("./t/")), "inside the other")
+	s.ErrorContains(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), Dropped: time.Now()}, s.at("./t/")), "inside the other")
 	s.ErrorContains(s.files.Move(s.ctx, s.at("t"), "s3://other/u"), "different buckets")
 	s.ErrorIs(s.files.Move(s.ctx, s.at("t/a"), s.at("u")), fs.ErrNotExist)
 	s.hasKeys("t/a")
@@ -132,8 +132,8 @@ func TestS3LeavesTheOriginalsThatMayBeAnothers(t *testing.T) {
 	s := newS3Trial(t)
 	s.put("t/a")
 	s.NoError(s.move())
-	s.NoError(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), AsideOnly: true}, s.at("u")))
-	s.ErrorIs(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), Before: time.Now().Add(-time.Minute)}, s.at("u")), ErrChanged)
+	s.NoError(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), Dropped: time.Now(), AsideOnly: true}, s.at("u")))
+	s.ErrorIs(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), Late: true, Dropped: time.Now().Add(-time.Minute)}, s.at("u")), ErrChanged)
 	s.hasKeys("t/a", "u/a")
 }
 
@@ -175,7 +175,7 @@ func TestS3CopiesInPartsOnARealServer(t *testing.T) {
 	}
 	lab.Put("t/a +%", contents.String())
 	require.NoError(t, files.Move(t.Context(), lab.Root+"/t", lab.Root+"/u"))
-	require.NoError(t, files.DeleteOriginals(t.Context(), Deletion{Dir: lab.Root + "/t"}, lab.Root+"/u"))
+	require.NoError(t, files.DeleteOriginals(t.Context(), Deletion{Dir: lab.Root + "/t", Dropped: time.Now()}, lab.Root+"/u"))
 	require.Equal(t, []string{"u/", "u/a +%"}, lab.Tree())
 	data, err := files.ReadFile(t.Context(), lab.Root+"/u/a +%", 12<<20)
 	require.NoError(t, err)
@@ -188,6 +188,6 @@ func TestS3FinishesADeleteOfOriginalsOnARealServer(t *testing.T) {
 	for _, path := range []string{"t/p=1-2/a", "u/p=1/a", "u/p=1-2/a"} {
 		lab.Put(path, "data")
 	}
-	require.NoError(t, files.DeleteOriginals(t.Context(), Deletion{Dir: lab.Root + "/t"}, lab.Root+"/u"))
+	require.NoError(t, files.DeleteOriginals(t.Context(), Deletion{Dir: lab.Root + "/t", Dropped: time.Now()}, lab.Root+"/u"))
 	require.Equal(t, []string{"u/", "u/p=1-2/", "u/p=1-2/a", "u/p=1/", "u/p=1/a"}, lab.Tree())
 }

@@ -39,7 +39,7 @@ func (s *S3) Delete(ctx context.Context, d Deletion) error {
 	if err != nil {
 		return err
 	}
-	return b.removeDir(ctx, s3Sweep{prefix: prefix, trash: trash, before: d.Before})
+	return b.removeDir(ctx, s3Sweep{prefix: prefix, trash: trash, dropped: d.Dropped, late: d.Late})
 }
 
 // Empty implements FileSystem.
@@ -60,31 +60,32 @@ func (s *S3) Empty(ctx context.Context, dir string, purge bool) error {
 	if err != nil {
 		return err
 	}
-	_, _, err = b.sweep(ctx, s3Sweep{prefix: prefix, trash: trash, takes: func(o s3Object) (bool, error) { return o.key != prefix, nil }})
+	_, _, err = b.sweep(ctx, s3Sweep{prefix: prefix, trash: trash, dropped: time.Now(), takes: func(o s3Object) (bool, error) { return o.key != prefix, nil }})
 	return err
 }
 
 // s3Sweep deletes keys under a prefix in one pass, a page at a time.
 type s3Sweep struct {
-	prefix string
-	trash  string                       // the prefix that each page is copied to first, if any
-	before time.Time                    // by our clock; zero means the start of the sweep
-	takes  func(s3Object) (bool, error) // nil takes all that are old enough
+	prefix  string
+	trash   string // the prefix that each page is copied to first, if any
+	dropped time.Time
+	late    bool
+	takes   func(s3Object) (bool, error) // nil takes all that are old enough
 }
 
-// cutoff returns the time, as the store records it, from which keys may have been written after the drop.
+// cutoff returns the time, as the store records it, from which keys are left as written after the drop.
+// Even a first attempt may begin long after it, behind other directories or a store that stalled.
 func (w s3Sweep) cutoff(first s3Page) time.Time {
-	if !w.before.IsZero() {
-		return first.date.Add(w.before.Sub(first.received)).Truncate(time.Second)
+	now, age := first.date, first.received.Sub(w.dropped)
+	if w.late {
+		return now.Add(-age).Truncate(time.Second)
 	}
-	// The drop has not been answered yet, and all that is there now must go. Only a long sweep meets newer keys.
-	latest := first.date
-	for _, o := range first.objects {
-		if o.modified.After(latest) {
-			latest = o.modified
+	for _, o := range first.objects { // The clock that dates keys may be ahead of the one that dates replies.
+		if o.modified.After(now) {
+			now = o.modified
 		}
 	}
-	return latest.Add(2 * time.Second) // One for the cut-off fraction, and one for a store that rounds up.
+	return now.Add(2*time.Second - age) // One for the cut-off fraction, and one for a store that rounds up.
 }
 
 func (b *s3Bucket) sweep(ctx context.Context, w s3Sweep) (deleted, left int, _ error) {

@@ -70,7 +70,7 @@ func (b *s3Bucket) listPage(ctx context.Context, request *s3.ListObjectsV2Input)
 	if err != nil {
 		return page, nil, err
 	}
-	page.received = time.Now()
+	page.received, _ = awsmiddleware.GetResponseAt(reply.ResultMetadata)
 	date, _ := awsmiddleware.GetServerTime(reply.ResultMetadata)
 	page.date = cmp.Or(date, page.received)
 	for _, dir := range reply.CommonPrefixes {

@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -62,7 +63,7 @@ func (s *s3Trial) putMany(dir string, count int) {
 func (s *s3Trial) hasKeys(keys ...string) { s.ElementsMatch(keys, s.Keys(mockRoot)) }
 
 func (s *s3Trial) delete(dir string, before time.Time) error {
-	return s.files.Delete(s.ctx, Deletion{Dir: s.at(dir), Token: "token", Before: before})
+	return s.files.Delete(s.ctx, Deletion{Dir: s.at(dir), Token: "token", Dropped: cmp.Or(before, time.Now()), Late: !before.IsZero()})
 }
 
 func (s *s3Trial) makeDir(dir string) error {
@@ -241,7 +242,7 @@ func TestS3HandlesKeysThatNoPathOrXMLCanCarry(t *testing.T) {
 	s := newS3Trial(t)
 	s.put("t\x01/a\x02\r\n\uFFFE", "t\x01//b", "t\x01/../c", "t\uFFFD//b", "c")
 	s.NoError(s.files.Move(s.ctx, s.at("t\x01"), s.at("u")))
-	s.NoError(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t\x01")}, s.at("u")))
+	s.NoError(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t\x01"), Dropped: time.Now()}, s.at("u")))
 	s.hasKeys("u/a\x02\r\n\uFFFE", "u//b", "u/../c", "t\uFFFD//b", "c")
 }
 
@@ -253,6 +254,15 @@ func TestS3SparesWhatIsWrittenDuringALongDelete(t *testing.T) {
 		s.put("t/new")
 	})
 	s.ErrorIs(s.delete("t", time.Time{}), ErrChanged)
+	s.hasKeys("t/new")
+}
+
+func TestS3FirstDeleteSparesWhatCameBetweenTheDropAndItsTurn(t *testing.T) {
+	s := newS3Trial(t)
+	s.put("t/old")
+	s.Advance(time.Minute)
+	s.put("t/new")
+	s.ErrorIs(s.files.Delete(s.ctx, Deletion{Dir: s.at("t"), Dropped: time.Now().Add(-30 * time.Second)}), ErrChanged)
 	s.hasKeys("t/new")
 }
 
@@ -291,7 +301,7 @@ func TestS3CopiesToTheTrash(t *testing.T) {
 	s.put("truncated/b", "purged/c", "cleared/d")
 	s.NoError(s.files.Empty(s.ctx, s.at("truncated"), false))
 	s.NoError(s.files.Empty(s.ctx, s.at("cleared"), true))
-	s.NoError(s.files.Delete(s.ctx, Deletion{Dir: s.at("purged"), Purge: true}))
+	s.NoError(s.files.Delete(s.ctx, Deletion{Dir: s.at("purged"), Dropped: time.Now(), Purge: true}))
 	s.hasKeys("", "truncated/", "cleared/")
 	s.Equal([]string{"t-token/a", "t/a", "truncated/b"}, s.Keys("user/ann/.Trash/Current/"+mockRoot))
 }

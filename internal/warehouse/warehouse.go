@@ -74,8 +74,10 @@ type Deletion struct {
 	Dir string
 	// Token is the same in every attempt, and names what an attempt sets aside.
 	Token string
-	// Before is set on a late attempt. What was written since then belongs to someone else and must survive.
-	Before time.Time
+	// Dropped is when the delete was recorded. What was written since then belongs to someone else.
+	Dropped time.Time
+	// Late marks an attempt after the first, which must leave a file whose age is in doubt.
+	Late bool
 	// AsideOnly makes a late attempt leave Dir alone. It only clears up after earlier attempts.
 	AsideOnly bool
 	// Purge passes by the trash, where there is one.

@@ -1,0 +1,35 @@
+package warehouse
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Concurrently calls work for the numbers below count, limit at a time. It begins nothing more after
+// a failure, but lets what is under way end: a request that was abandoned could still take effect later.
+func Concurrently(count, limit int, work func(i int) error) error {
+	if count == 1 || limit == 1 {
+		for i := range count {
+			if err := work(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	group, failed := errgroup.WithContext(context.Background())
+	group.SetLimit(limit)
+	for i := 0; i < count && failed.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			defer func() {
+				if cause := recover(); cause != nil { // It would end the server rather than the call.
+					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+				}
+			}()
+			return work(i)
+		})
+	}
+	return group.Wait()
+}
