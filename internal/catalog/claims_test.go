@@ -286,3 +286,47 @@ func TestARenameThatLostItsReplyIsUndone(t *testing.T) {
 		f.Empty(f.claims())
 	})
 }
+
+func TestFileWorkOutlastsTheLeaseThatItBeganWith(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, t.TempDir(), t.TempDir()+"/metastore.db")
+	f.lease = 4 * time.Second
+	cl := &claim{Deletes: []deletion{{place: placeOf(f.root + "/t")}}}
+	f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error { return f.addClaim(tx, cl) }))
+	f.NoError(f.holding(f.ctx, cl, func(ctx context.Context) error {
+		time.Sleep(cl.remaining() + 100*time.Millisecond)
+		return ctx.Err()
+	}))
+}
+
+func TestAClaimIsSettledInItsCallersName(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		for _, call := range []func() error{func() error { return f.rename("t", "u") }, func() error { return f.drop("t") }} {
+			f.crash(true, call)
+			f.disk.user, f.disk.hook = "", func(do func() error) error { return do() }
+			f.NoError(f.recover())
+			f.Equal("ann", f.disk.user)
+		}
+	})
+}
+
+func TestALateDeleteSparesAnEmptyParentThatATableHasTaken(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "", "a", "b")
+		_, err := f.AppendPartition(f.ctx, named("t"), PartitionRef{Name: "a=1/b=1"}, Counting{})
+		f.NoError(err)
+		f.disk.hook = func(do func() error) error { f.NoError(do()); return errDisk }
+		f.NoError(f.DropPartition(f.ctx, named("t"), PartitionRef{Name: "a=1/b=1"}, DropPartitionOptions{DeleteData: true}))
+		f.create("inside", f.root+"/w/t/a=1")
+		f.NoError(f.recover())
+		f.DirExists(f.root + "/w/t/a=1")
+	})
+}
+
+func TestAClaimHoldsUnderEachNameOfItsCluster(t *testing.T) {
+	f, byService, byNameNode := onCluster(t)
+	f.create("t", byService+"/t")
+	f.crash(false, func() error { return f.drop("t") })
+	f.waits(func() error { return f.CreateTable(f.ctx, testTable("t", byNameNode+"/t"), CreateOptions{}) })
+}

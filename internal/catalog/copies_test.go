@@ -2,20 +2,23 @@ package catalog
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"metastore/internal/config"
+	"metastore/internal/store"
 	"metastore/internal/store/storetest"
 	"metastore/internal/warehouse"
 	"metastore/internal/warehouse/warehousetest"
+	"metastore/thrift/hms"
 )
 
 // The tests of moves and deletes on a store that cannot rename.
 
-// faultyCopier calls the disk's hook around a copy, or around the delete of its originals.
+// faultyCopier calls the disk's hook around a copy, or around the delete of what it leaves over.
 type faultyCopier struct {
 	warehouse.Copier
 	copying, deleting faultyDisk
@@ -32,11 +35,15 @@ func (c *faultyCopier) RemoveIfEmpty(ctx context.Context, dir string) error {
 }
 
 func (c *faultyCopier) Move(ctx context.Context, from, to string) error {
-	return c.copying.around(func() error { return c.Copier.Move(ctx, from, to) })
+	return c.copying.around(ctx, func() error { return c.Copier.Move(ctx, from, to) })
 }
 
 func (c *faultyCopier) DeleteOriginals(ctx context.Context, originals warehouse.Deletion, to string) error {
-	return c.deleting.around(func() error { return c.Copier.DeleteOriginals(ctx, originals, to) })
+	return c.deleting.around(ctx, func() error { return c.Copier.DeleteOriginals(ctx, originals, to) })
+}
+
+func (c *faultyCopier) DeleteCopies(ctx context.Context, from, to string) error {
+	return c.deleting.around(ctx, func() error { return c.Copier.DeleteCopies(ctx, from, to) })
 }
 
 type bucketFixture struct {
@@ -46,11 +53,11 @@ type bucketFixture struct {
 }
 
 // eachBucket runs a test on a warehouse in S3 with the table t, whose files a and b are a minute old.
-func eachBucket(t *testing.T, test func(f *bucketFixture)) {
+func eachBucket(t *testing.T, test func(f *bucketFixture), settings ...string) {
 	t.Parallel()
 	storetest.Each(t, func(t *testing.T, url string) {
 		s3 := warehousetest.NewS3Mock(t)
-		f := &bucketFixture{fixture: newFixture(t, t.TempDir(), url, append(s3.Settings, config.Warehouse.Name, s3.Root)...), s3: s3}
+		f := &bucketFixture{fixture: newFixture(t, t.TempDir(), url, slices.Concat(s3.Settings, settings, []string{config.Warehouse.Name, s3.Root})...), s3: s3}
 		f.copier = &faultyCopier{Copier: f.warehouse.FileSystems["s3a"].(warehouse.Copier)}
 		f.warehouse.FileSystems["s3a"] = f.copier
 		f.create("t", "")
@@ -202,4 +209,55 @@ func TestTheParentOfManyDroppedPartitionsIsRemovedOnce(t *testing.T) {
 		f.ends("t", "t/")
 		f.ElementsMatch([]string{"/t/a=1/b=1/", "/t/a=1/b=2/", "/t/a=1/"}, f.copier.emptied)
 	})
+}
+
+func TestWhatAPartitionsMoveLeavesInItsTableIsDeletedLate(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.create("p", "", "k")
+		f.NoError(f.add("p", "1"))
+		f.s3.Put("p/k=1/a", "data")
+		f.s3.Advance(time.Minute)
+		for _, step := range []struct {
+			copied error
+			left   string
+		}{{errDisk, "k=1"}, {nil, "k=2"}} {
+			f.copier.copying.hook = func(do func() error) error { f.NoError(do()); return step.copied }
+			f.copier.deleting.hook = failing
+			err := f.RenamePartition(f.ctx, named("p"), []string{"1"}, &hms.Partition{Values: []string{"2"}, Sd: testStorage("")})
+			f.Equal(step.copied == nil, err == nil, err)
+			f.copier.deleting.hook = func(do func() error) error { return do() }
+			f.NoError(f.recover())
+			f.Equal([]string{"", step.left + "/", step.left + "/a"}, f.s3.Keys(warehousetest.MockRoot+"p/"))
+			f.Equal("ann", f.copier.deleting.user)
+		}
+	})
+}
+
+func TestCopiesAreLeftToTheServerThatHasTakenTheirClaim(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.disk = &f.copier.copying
+		f.crash(true, func() error { return f.rename("t", "u") })
+		stale, err := decodeClaim(f.claims()[0])
+		f.NoError(err)
+		f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error {
+			_, err := tx.DeleteClaim(stale.token, stale.holder)
+			return err
+		}))
+		f.NoError(f.discardCopies(f.ctx, stale))
+		f.Contains(f.s3.Tree(), "u/a")
+	})
+}
+
+func TestOnlyWhatIsNotPurgedGoesToTheTrash(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		for name, parameter := range map[string]string{"kept": "none", "auto": "auto.purge", "skip": "skip.trash"} {
+			table := testTable(name, "")
+			table.Parameters = map[string]string{parameter: "true"}
+			f.NoError(f.CreateTable(f.ctx, table, CreateOptions{}))
+			f.s3.Put(name+"/truncated", "data")
+			f.NoError(f.Truncate(f.ctx, named(name), TruncateOptions{}))
+		}
+		f.NoError(f.DropTable(f.ctx, named("t"), DropOptions{DeleteData: true, Purge: true}))
+		f.Equal([]string{"kept/truncated"}, f.s3.Keys("user/ann/.Trash/Current/"+warehousetest.MockRoot))
+	}, config.TrashInterval.Name, "60")
 }

@@ -28,11 +28,13 @@ type faultyDisk struct {
 	hook func(do func() error) error
 	// afterMakeDir lets a rival act between a call's preparation and its commit.
 	afterMakeDir func()
+	// user is in whose name the hook was last called.
+	user string
 }
 
-func (d *faultyDisk) around(do func() error) error {
+func (d *faultyDisk) around(ctx context.Context, do func() error) error {
 	if hook := d.hook; hook != nil {
-		d.hook = nil
+		d.hook, d.user = nil, warehouse.UserOf(ctx)
 		return hook(do)
 	}
 	return do()
@@ -47,15 +49,15 @@ func (d *faultyDisk) MakeDir(ctx context.Context, dir string) ([]string, error) 
 }
 
 func (d *faultyDisk) Move(ctx context.Context, from, to string) error {
-	return d.around(func() error { return d.Local.Move(ctx, from, to) })
+	return d.around(ctx, func() error { return d.Local.Move(ctx, from, to) })
 }
 
 func (d *faultyDisk) Empty(ctx context.Context, dir string, purge bool) error {
-	return d.around(func() error { return d.Local.Empty(ctx, dir, purge) })
+	return d.around(ctx, func() error { return d.Local.Empty(ctx, dir, purge) })
 }
 
 func (d *faultyDisk) Delete(ctx context.Context, deletion warehouse.Deletion) error {
-	return d.around(func() error { return d.Local.Delete(ctx, deletion) })
+	return d.around(ctx, func() error { return d.Local.Delete(ctx, deletion) })
 }
 
 type fixture struct {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"metastore/internal/config"
 	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
@@ -41,18 +42,48 @@ func TestTheServersOwnDatabaseIsNeverDeletedOrMoved(t *testing.T) {
 	f.Contains(f.files(), "w/t/metastore.db")
 }
 
-func TestADirectoryIsProtectedUnderEachNameOfItsCluster(t *testing.T) {
-	root := t.TempDir()
-	f := newFixture(t, root, root+"/metastore.db", "dfs.nameservices", "ns", "dfs.ha.namenodes.ns", "a,b",
-		"dfs.namenode.rpc-address.ns.a", "127.0.0.1:1", "dfs.namenode.rpc-address.ns.b", "127.0.0.1:2")
-	f.warehouse.FileSystems["hdfs"] = f.disk // Every cluster is then this disk.
-	for i, name := range []string{"inner", "same"} {
-		f.create(name, "hdfs://ns"+root+"/"+name)
-		f.create(name+"_too", "hdfs://127.0.0.1:2"+root+"/"+name+[]string{"/x", ""}[i])
-		f.writeFile(name + "/x/a")
-		f.NoError(f.drop([]string{"inner_too", "same"}[i]))
-		f.Contains(f.files(), name+"/x/a")
+func TestTheServersSettingsAreNeverDeleted(t *testing.T) {
+	for _, table := range []string{"linked", "real"} {
+		root := t.TempDir()
+		f := newFixture(t, root, root+"/metastore.db")
+		f.create("real", "")
+		f.create("linked", "")
+		f.NoError(os.WriteFile(root+"/w/real/hive-site.xml", []byte("<configuration/>"), 0o644))
+		f.NoError(os.Symlink(root+"/w/real", root+"/w/linked/conf"))
+		var err error
+		f.settings, err = config.Load(config.Sources{ConfDir: root + "/w/linked/conf"})
+		f.NoError(err)
+		f.NoError(f.drop(table))
+		f.FileExists(root + "/w/linked/conf/hive-site.xml")
 	}
+}
+
+// onCluster returns a fixture whose disk is also a cluster of HDFS, and two names of its root there.
+func onCluster(t *testing.T) (f *fixture, byService, byNameNode string) {
+	root := t.TempDir()
+	f = newFixture(t, root, root+"/metastore.db", "dfs.nameservices", "ns", "dfs.ha.namenodes.ns", "a,b",
+		"dfs.namenode.rpc-address.ns.a", "127.0.0.1:1", "dfs.namenode.rpc-address.ns.b", "127.0.0.1:2")
+	f.warehouse.FileSystems["hdfs"] = f.disk
+	return f, "hdfs://ns" + root, "hdfs://127.0.0.1:2" + root
+}
+
+func TestADirectoryIsProtectedUnderEachNameOfItsCluster(t *testing.T) {
+	for dropped, stays := range map[string]string{"/t/x/y": "/t", "/t/x": "/t/x", "/t": "/t/x"} {
+		f, byService, byNameNode := onCluster(t)
+		f.create("dropped", byService+dropped)
+		f.create("stays", byNameNode+stays)
+		f.writeFile("t/x/y/a")
+		f.NoError(f.drop("dropped"))
+		f.Contains(f.files(), "t/x/y/a")
+	}
+}
+
+func TestTheWarehouseRootIsProtectedUnderEachNameOfItsCluster(t *testing.T) {
+	f, byService, byNameNode := onCluster(t)
+	f.warehouse.Root = byService + "/lake"
+	f.create("t", byNameNode+"/lake")
+	f.NoError(f.drop("t"))
+	f.DirExists(f.root + "/lake")
 }
 
 func TestProtectionSurvivesMovingTheWarehouseBehindALink(t *testing.T) {
