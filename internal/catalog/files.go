@@ -138,7 +138,7 @@ func (c *Catalog) reach(location string, refusal Kind) (warehouse.FileSystem, er
 	scheme, _, _ := strings.Cut(location, ":")
 	reason := "cannot reach " + scheme + " locations"
 	if c.warehouse.FileSystems[scheme] != nil {
-		reason = "cannot reach it, for lack of credentials or of an address"
+		reason = "has no credentials for it, or no address and path that it can use"
 	}
 	return nil, refusal.Errorf("cannot move or delete the data at %s: this server %s", warehouse.Redact(location), reason)
 }

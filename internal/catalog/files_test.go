@@ -36,6 +36,6 @@ func TestARefusalTellsAnUnknownSchemeFromALocationOutOfReach(t *testing.T) {
 		f.create("t", "gs://bucket/t")
 		f.refused(f.drop("t"), Refused, "cannot reach gs locations")
 		f.create("u", "hdfs:/t")
-		f.refused(f.drop("u"), Refused, "of an address")
+		f.refused(f.drop("u"), Refused, "no address")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -110,10 +111,10 @@ func (Local) Subdirs(_ context.Context, dir string) (names []string, _ error) {
 		isDir := entry.IsDir()
 		if entry.Type() == fs.ModeSymlink {
 			info, err := os.Stat(filepath.Join(path, entry.Name()))
-			if err != nil { // Its disk may be away, which must not pass for a directory that is gone.
+			if err != nil && strings.Contains(entry.Name(), "=") { // A partition's disk may be away, which must not pass for its end.
 				return nil, fmt.Errorf("the link %q cannot be followed", entry.Name())
 			}
-			isDir = info.IsDir()
+			isDir = err == nil && info.IsDir()
 		}
 		if isDir {
 			names = append(names, entry.Name())

@@ -69,3 +69,14 @@ func TestALateDeleteClearsWhatWasSetAsideAndSparesNewFiles(t *testing.T) {
 	require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + "/t", Token: "x", Late: true, Dropped: time.Now().Add(time.Minute)}))
 	assert.Empty(t, tree(t, root))
 }
+
+func TestOnlyAPartitionsBrokenLinkFailsAListing(t *testing.T) {
+	root := makeTree(t, "p=1/")
+	require.NoError(t, os.Symlink("gone", root+"/latest"))
+	names, err := Local{}.Subdirs(t.Context(), root)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"p=1"}, names)
+	require.NoError(t, os.Symlink("gone", root+"/p=2"))
+	_, err = Local{}.Subdirs(t.Context(), root)
+	assert.ErrorContains(t, err, "p=2")
+}
