@@ -82,13 +82,13 @@ func TestAMigrationThatOutlastsTheIdleTimeoutRunsOnce(t *testing.T) {
 // interrupted calls a rival when the later migration is read, which is after goose has found it pending.
 type interrupted struct {
 	fs.FS
-	rival func()
+	rival  func()
+	called atomic.Bool
 }
 
 func (f *interrupted) Open(name string) (fs.File, error) {
-	if rival := f.rival; rival != nil && strings.HasSuffix(name, "later.sql") {
-		f.rival = nil
-		rival()
+	if strings.HasSuffix(name, "later.sql") && f.called.CompareAndSwap(false, true) {
+		f.rival()
 	}
 	return f.FS.Open(name)
 }
@@ -96,10 +96,10 @@ func (f *interrupted) Open(name string) (fs.File, error) {
 func TestTheLoserOfARaceOnSQLiteDoesNotMigrateAgain(t *testing.T) {
 	url := t.TempDir() + "/metastore.db"
 	addMigration(t, open(t, url).dialect, countRun)
-	files := &interrupted{migrations.Files, func() { require.NoError(t, upgrade(t.Context(), url)) }}
+	files := &interrupted{FS: migrations.Files, rival: func() { assert.NoError(t, upgrade(t.Context(), url)) }}
 	migrations.Files = files
 	require.NoError(t, upgrade(t.Context(), url))
-	require.Nil(t, files.rival)
+	require.True(t, files.called.Load())
 	requireOneRun(t, url)
 }
 

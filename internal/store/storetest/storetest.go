@@ -37,23 +37,18 @@ func Engines() []Engine {
 	}
 	if address := os.Getenv("METASTORE_TEST_MYSQL"); address != "" {
 		admin, url := "root@tcp("+address+")/", "mysql://root@"+address+"/"
-		engines = append(engines,
-			Engine{"mysql", onServer("mysql", admin, url, "", "")},
-			Engine{"mysql-latin1", onServer("mysql", admin, url, " CHARACTER SET latin1", "")})
+		engines = append(engines, Engine{"mysql", onServer("mysql", admin, url, " CHARACTER SET latin1", "")}) // as Hive's often is
 	}
 	if address := os.Getenv("METASTORE_TEST_MARIADB"); address != "" {
-		engines = append(engines, Engine{"mariadb", onServer("mysql", "root@tcp("+address+")/", "mariadb://root@"+address+"/", "", "")})
+		engines = append(engines, Engine{"mariadb", onServer("mysql", "root@tcp("+address+")/", "mariadb://root@"+address+"/", " CHARACTER SET utf8mb4", "")})
 	}
 	return engines
 }
 
-// Each runs test on an empty database of each kind. MySQL is slow to make a schema, so of its two it takes only latin1.
+// Each runs test on an empty database of each kind.
 func Each(t *testing.T, test func(t *testing.T, url string)) {
 	t.Helper()
 	for _, engine := range Engines() {
-		if engine.Name == "mysql" {
-			continue
-		}
 		t.Run(engine.Name, func(t *testing.T) {
 			url, remove, err := engine.Create()
 			require.NoError(t, err)
