@@ -147,7 +147,7 @@ var departures = []departure{
 	{row: "a filter with another type of literal, or on other key types", explains: func(s *step, _ difference) bool {
 		text := s.String()
 		return s.ends(meta, "") && strings.Contains(s.hive.message, "only on partition keys of type string") &&
-			(strings.Contains(text, `"p = 1"`) || strings.Contains(strings.ToLower(text), " like "))
+			(strings.Contains(text, `"p = 1"`) || strings.Contains(strings.ToLower(text), " like ") || s.names(hasTypedKey))
 	}},
 	{row: "a limit on a partial spec", explains: func(s *step, _ difference) bool {
 		t, _ := s.partialSpec()
@@ -328,4 +328,10 @@ func TestEachDepartureIsDocumented(t *testing.T) {
 	for _, x := range departures {
 		assert.True(t, strings.Contains(string(page), "\n| "+x.row+" |"), "docs/compatibility.md lacks the row %q", x.row)
 	}
+}
+
+// hasTypedKey reports a table whose filters Hive answers only if PostgreSQL's plan suits it. Its SQL casts the
+// values of any table that the plan meets first, and after a failed cast it takes only keys of type string.
+func hasTypedKey(t *hms.Table) bool {
+	return slices.ContainsFunc(t.PartitionKeys, func(key *hms.FieldSchema) bool { return key.Type != "string" })
 }
