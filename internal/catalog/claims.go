@@ -124,17 +124,27 @@ func (c *Catalog) bindingClaims(tx *store.Tx) (map[string][]warehouse.Key, error
 	return binding, nil
 }
 
-func claimedDirs(tx *store.Tx, token string) (dirs []warehouse.Key, _ error) {
+func claimedDirs(tx *store.Tx, token string) ([]warehouse.Key, error) {
 	row, err := tx.Claim(token)
 	if err != nil {
 		return nil, err
 	}
-	cl, err := decodeClaim(row)
-	for _, p := range cl.places() {
-		dirs = append(dirs, p.Dir)
+	return dirsOf(row)
+}
+
+// dirsOf returns the sorted directories of claims.
+func dirsOf(rows ...store.Claim) (dirs []warehouse.Key, _ error) {
+	for _, row := range rows {
+		cl, err := decodeClaim(row)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range cl.places() {
+			dirs = append(dirs, p.Dir)
+		}
 	}
 	slices.Sort(dirs)
-	return dirs, err
+	return dirs, nil
 }
 
 // setLease reports false if the claim is gone or another server has taken it over.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"metastore/internal/config"
+	"metastore/internal/panics"
 	"metastore/internal/store"
 	"metastore/thrift/hms"
 )
@@ -86,11 +85,7 @@ type tableRun struct {
 }
 
 func (c *Catalog) manageTable(ctx context.Context, name TableName) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // It would end each server in turn, as the next repeats the run.
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer panics.AsError(&err) // A panic would end each server in turn, as the next repeats the run.
 	ctx, cancel := context.WithTimeout(ctx, tableTimeout)
 	defer cancel()
 	run := &tableRun{started: time.Now()}

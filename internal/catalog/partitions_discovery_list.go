@@ -42,7 +42,7 @@ func (run *tableRun) listDirs(passed *passedOver) ([]string, error) {
 			for _, name := range children[i] {
 				if isNamedFor(key, name) {
 					next = append(next, path.Join(parent, name))
-				} else if !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
+				} else if !warehouse.IsHidden(name) {
 					passed.note(path.Join(parent, name), fmt.Errorf("it is not named %s=value", key.Name))
 				}
 			}

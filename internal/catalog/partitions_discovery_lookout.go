@@ -37,17 +37,10 @@ func (l lookout) disturbed(r *store.Reader, t *store.Table) (func(dir warehouse.
 
 // unsettledDirs returns the sorted directories of all claims. A failed delete holds up no call, but
 // what it has left is no partition.
-func unsettledDirs(r *store.Reader) (dirs []warehouse.Key, _ error) {
+func unsettledDirs(r *store.Reader) ([]warehouse.Key, error) {
 	rows, err := r.AllClaims()
-	for _, row := range rows {
-		cl, err := decodeClaim(row)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range cl.places() {
-			dirs = append(dirs, p.Dir)
-		}
+	if err != nil {
+		return nil, err
 	}
-	slices.Sort(dirs)
-	return dirs, err
+	return dirsOf(rows...)
 }

@@ -170,7 +170,7 @@ func TestDiscoveryReadsDirectoryNamesAsEnginesWriteThem(t *testing.T) {
 	})
 }
 
-func TestDiscoveryAddsInBatchesAndThenFindsNothingToDo(t *testing.T) {
+func TestDiscoveryAddsInBatchesAndThenFindsNoMore(t *testing.T) {
 	eachDiscovery(t, func(f *discoveryFixture) {
 		for i := range discoveryBatch + 1 {
 			f.NoError(os.Mkdir(f.root+"/w/t/p="+strconv.Itoa(i), 0o755))

@@ -8,10 +8,8 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +20,7 @@ import (
 
 	"metastore/internal/catalog"
 	"metastore/internal/config"
+	"metastore/internal/panics"
 	"metastore/internal/txn"
 	"metastore/internal/wire"
 	"metastore/thrift/hms"
@@ -164,10 +163,6 @@ func (s *Service) answer(ctx context.Context, call wire.Message, arguments *wire
 }
 
 func recovering(ctx context.Context, run method, call wire.Message, arguments *wire.Buffer) (_ reply, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer panics.AsError(&err)
 	return run(ctx, call, arguments)
 }

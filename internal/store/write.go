@@ -3,15 +3,15 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/bits"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"metastore/internal/panics"
 )
 
 const (
@@ -151,12 +151,7 @@ func (tx *Tx) flush() error {
 }
 
 func (w *pendingWrite) run(tx *Tx) (err error) {
-	defer func() {
-		// The goroutine may be another caller's, and holds the turn.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
+	defer panics.AsError(&err) // The goroutine may be another caller's, and holds the turn.
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}

@@ -2,10 +2,10 @@ package warehouse
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 
 	"golang.org/x/sync/errgroup"
+
+	"metastore/internal/panics"
 )
 
 // Concurrently calls work for the numbers below count, limit at a time. It begins nothing more after
@@ -23,11 +23,7 @@ func Concurrently(count, limit int, work func(i int) error) error {
 	group.SetLimit(limit)
 	for i := 0; i < count && failed.Err() == nil; i++ {
 		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil { // It would end the server rather than the call.
-					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-				}
-			}()
+			defer panics.AsError(&err) // A panic would end the server rather than the call.
 			return work(i)
 		})
 	}

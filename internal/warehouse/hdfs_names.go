@@ -23,13 +23,8 @@ func withNameNodePort(authority string) string {
 	return authority
 }
 
-// NameServices maps each name service, and the address of each of its NameNodes, to the one name of their cluster.
-// All are spelled as in a Key: in lower case, and without the default port.
-func NameServices(settings config.Values) map[string]string {
-	names, _ := readNameServices(settings)
-	return names
-}
-
+// readNameServices maps each name service, and the address of each of its NameNodes, to the one name of their cluster,
+// and that name to the addresses. The keys are spelled as in a Key: in lower case, and without the default port.
 func readNameServices(settings config.Values) (names map[string]string, nameNodes map[string][]string) {
 	names, nameNodes = map[string]string{}, map[string][]string{}
 	for _, service := range commaList(settings.Get(config.NameServices)) {

@@ -90,7 +90,7 @@ func (n *nameNode) summarize(s *Summary, name string, info fs.FileInfo, limit in
 		switch s.Entries++; {
 		case s.Entries > limit:
 			return fs.SkipAll
-		case isHidden(entry.Name()):
+		case IsHidden(entry.Name()):
 			return nil
 		default:
 			return n.summarize(s, name, entry, limit)

@@ -84,7 +84,7 @@ func (s *Summary) add(path string, limit int) error {
 	names, err := firstNames(path, limit+1-s.Entries)
 	s.Entries += len(names)
 	for _, name := range names {
-		if err == nil && s.Entries <= limit && !isHidden(name) {
+		if err == nil && s.Entries <= limit && !IsHidden(name) {
 			err = s.add(filepath.Join(path, name), limit)
 		}
 	}

@@ -166,7 +166,7 @@ func addEntries(entries map[string]bool, relative string) (visible bool) {
 	end := 0
 	for name := range strings.SplitSeq(relative, "/") {
 		entries[relative[:end+len(name)]] = true
-		if isHidden(name) {
+		if IsHidden(name) {
 			return false
 		}
 		end += len(name) + 1

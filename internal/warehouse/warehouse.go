@@ -65,7 +65,8 @@ type Summary struct {
 	Complete     bool // false if there were more entries than the limit
 }
 
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
+// IsHidden reports a name that engines do not take for data.
+func IsHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
 
 func tooLarge(limit int64) error { return fmt.Errorf("it is larger than %d bytes", limit) }
 
@@ -110,7 +111,7 @@ func New(settings config.Values) (w *Warehouse, err error) {
 	if err := cmp.Or(s3Err, hdfsErr); err != nil {
 		return nil, err
 	}
-	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}, "hdfs": hdfs, "s3": s3, "s3a": s3, "s3n": s3}, clusters: NameServices(settings)}
+	w = &Warehouse{FileSystems: map[string]FileSystem{"file": Local{}, "hdfs": hdfs, "s3": s3, "s3a": s3, "s3n": s3}, clusters: hdfs.names}
 	if w.scheme, w.authority, err = parseDefault(settings.Get(config.DefaultFS)); err != nil {
 		return nil, err
 	}
