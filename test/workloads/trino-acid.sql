@@ -33,8 +33,9 @@ MERGE INTO loans l USING (VALUES 1, 6) AS c (id) ON l.id = c.id WHEN MATCHED THE
 SELECT * FROM loans;
 SELECT id FROM loans WHERE branch = 'south';
 
--- A statement that fails changes nothing.
-UPDATE loans SET amount = 1 / (id - 5);
+-- A statement that fails changes nothing. It fails on every row: Trino commits its transaction all the same,
+-- and may leave the files of other rows behind.
+UPDATE loans SET amount = 1 / (id - id);
 SELECT sum(amount) FROM loans;
 
 -- Insert-only. Trino would compress the text, yet name the file so that it cannot tell.
