@@ -29,6 +29,8 @@ const stopTimeout = 30 * time.Second
 type Options struct {
 	Settings config.Values
 	Log      *zap.Logger
+	// Disk, if set, takes the place of the local file system. The fault harness makes it fail.
+	Disk warehouse.FileSystem
 }
 
 // Server is a running metastore.
@@ -50,6 +52,9 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	files, err := warehouse.New(options.Settings)
 	if err != nil {
 		return nil, fmt.Errorf("the warehouse is not valid: %w", err)
+	}
+	if options.Disk != nil {
+		files.FileSystems["file"] = options.Disk
 	}
 	if options.Settings, err = options.Settings.With(config.Warehouse, warehouse.Redact(files.Root)); err != nil {
 		return nil, err
