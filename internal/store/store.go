@@ -31,6 +31,8 @@ const MaxName = 256
 var (
 	// ErrDatabase marks a failure of the database. Its cause may quote SQL, and is for the log only.
 	ErrDatabase = errors.New("the metastore's database failed")
+	// ErrUnknownOutcome marks a write whose commit got no clear answer. It is an ErrDatabase too. After any other error, nothing has changed.
+	ErrUnknownOutcome = errors.New("the metastore's database did not confirm the commit, so the change may have been made")
 	// ErrTooLarge marks an object past MaxObjectSize, or past what the database takes in one statement.
 	ErrTooLarge = errors.New("too large to store")
 )

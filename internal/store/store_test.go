@@ -92,7 +92,6 @@ func TestAFailingChangeLeavesNoTraceAndSparesItsGroup(t *testing.T) {
 func TestAStatementThatTheDatabaseRefusesFailsOnlyItsOwnChange(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
 		duplicate := func(tx *Tx) error { return tx.exec(sqlf("INSERT INTO ms_state VALUES (1, '', 0, 0, 0)")) }
-		adding := func(name string) func(*Tx) error { return func(tx *Tx) error { return addCatalog(tx, name) } }
 		var group []*pendingWrite
 		for _, change := range []func(*Tx) error{adding("a"), duplicate, adding("b"), duplicate} {
 			group = append(group, &pendingWrite{ctx: t.Context(), change: change})

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -122,7 +123,7 @@ func (s *ObjectStore) attempt(group []*pendingWrite) (culprit int, err error) {
 		}
 	}
 	if err = tx.saveState(before); err == nil {
-		err = failure(tx.db.Commit().Error)
+		err = tx.commit()
 	}
 	if isRefusal(err) { // The last change's statements went with the commit.
 		return writer, err
@@ -141,6 +142,14 @@ func (s *ObjectStore) begin() (*Tx, error) {
 	tx.db = s.db.WithContext(context.Background())
 	tx.db.Statement.ConnPool = tx.pipeline
 	return tx, err
+}
+
+func (tx *Tx) commit() error {
+	err := tx.db.Commit().Error
+	if err == nil || isRefusal(err) || isTransient(err) || isPacketTooLarge(err) {
+		return failure(err)
+	}
+	return fmt.Errorf("%w: %w", ErrUnknownOutcome, failure(err))
 }
 
 func (tx *Tx) flush() error {
