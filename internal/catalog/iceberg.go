@@ -32,8 +32,16 @@ func checkCommit(before, after *store.Table, expected *Expectation) (replayed bo
 	case isReplay(before, after):
 		return true, nil
 	default:
-		return false, conflict(expected.Key, stored, expected.Value)
+		return false, expected.unmet(before, after)
 	}
+}
+
+// unmet returns the refusal of an alter whose expectation does not hold.
+func (e *Expectation) unmet(before, after *store.Table) error {
+	if e.Key == currentMetadata {
+		return commitConflict(before, after, e.Value)
+	}
+	return conflict(e.Key, before.Parameters[e.Key], e.Value)
 }
 
 // conflict has Hive's words, by which Iceberg knows that the commit failed and may be tried again.
@@ -65,7 +73,7 @@ func checkIcebergCommit(before, after *store.Table) error {
 	if isCommit || isRepointing {
 		return nil
 	}
-	return conflict(currentMetadata, current, previous)
+	return commitConflict(before, after, previous)
 }
 
 // metadataNumber returns "00007" for ".../00007-<uuid>.metadata.json".

@@ -171,10 +171,11 @@ func (c *Catalog) CreateTable(ctx context.Context, table *hms.Table, options Cre
 	if err != nil {
 		return err
 	}
-	return c.run(ctx, func(op *operation) error {
+	err = c.run(ctx, func(op *operation) error {
 		t := newTable(table)
 		return op.createTable(t, grants, options.Counting, op.planConstraints(t, constraints))
 	})
+	return c.unlessCreated(ctx, err, table)
 }
 
 // PreviewTable returns a table as CreateTable would store it, but for its id and file statistics. Its name may be taken.

@@ -46,9 +46,19 @@ func (c *Catalog) AlterTable(ctx context.Context, name TableName, table *hms.Tab
 		a.count = !op.takeSkipCounting(a.requested, options.Counting)
 		a.dir = op.look(a.requested.Location(), a.count)
 		if a.requested.Name() == name {
-			return a.commitInPlace()
+			return a.unlessReplayed(a.commitInPlace())
 		}
 		return op.moveAndCommit(a.plan)
+	})
+}
+
+// unlessReplayed returns the outcome of the alter, or success if it is a commit that has landed before.
+func (a *alteration) unlessReplayed(outcome error) error {
+	if !isLate(outcome) {
+		return outcome
+	}
+	return a.unlessLanded(a.ctx, outcome, a.name, baseOf(a.requested.Parameters, a.Expected), func(committed *store.Table) bool {
+		return isReplay(committed, a.merged(committed))
 	})
 }
 

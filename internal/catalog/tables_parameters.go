@@ -16,7 +16,7 @@ type ParameterUpdate struct {
 
 // UpdateParameters applies all of the updates in order, or none. Each is an alter of its table that counts no files.
 func (c *Catalog) UpdateParameters(ctx context.Context, updates []ParameterUpdate) error {
-	return c.write(ctx, func(op *operation, tx *store.Tx) error {
+	outcome := c.write(ctx, func(op *operation, tx *store.Tx) error {
 		for _, update := range updates {
 			if err := op.updateParameters(tx, update); err != nil {
 				return err
@@ -24,6 +24,22 @@ func (c *Catalog) UpdateParameters(ctx context.Context, updates []ParameterUpdat
 		}
 		return nil
 	})
+	if !isLate(outcome) {
+		return outcome
+	}
+	for _, update := range updates {
+		if err := c.unlessLanded(ctx, outcome, update.Table, baseOf(update.Parameters, update.Expected), update.isIn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isIn reports whether a table has all that the update sets.
+func (u ParameterUpdate) isIn(t *store.Table) bool {
+	updated := copyOf(t.Table).Parameters
+	maps.Copy(updated, u.Parameters)
+	return maps.Equal(updated, t.Parameters)
 }
 
 func (op *operation) updateParameters(tx *store.Tx, update ParameterUpdate) error {
@@ -34,8 +50,8 @@ func (op *operation) updateParameters(tx *store.Tx, update ParameterUpdate) erro
 	a := &alteration{operation: op, AlterOptions: AlterOptions{Expected: update.Expected}, name: update.Table, requested: copyOf(before.Table)}
 	maps.Copy(a.requested.Parameters, update.Parameters)
 	// An alter takes a difference in statistics alone for a replay. Here they may be all that is asked for.
-	if e := update.Expected; e != nil && before.Parameters[e.Key] != e.Value && !maps.Equal(before.Parameters, a.requested.Parameters) {
-		return conflict(e.Key, before.Parameters[e.Key], e.Value)
+	if e := update.Expected; e != nil && before.Parameters[e.Key] != e.Value && !update.isIn(before) {
+		return e.unmet(before, a.requested)
 	}
 	p, err := a.planFrom(&tx.Reader, before)
 	if err != nil {

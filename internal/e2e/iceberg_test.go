@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"strconv"
 	"sync"
@@ -18,13 +19,15 @@ func (e *env) icebergFile(version string) string {
 	return "file:" + e.scratch + "/metadata/" + version + ".metadata.json"
 }
 
-// createIceberg creates the table "t" at version 00001-a.
-func (e *env) createIceberg() *hms.Table {
+// newIceberg describes the table "t" at version 00001-a.
+func (e *env) newIceberg() *hms.Table {
 	table := e.newExternalTable("t", e.scratch)
 	table.Sd.Cols = columns("a int", "b string", "c int")
 	table.Parameters["table_type"], table.Parameters["metadata_location"] = "ICEBERG", e.icebergFile("00001-a")
-	return e.create(table)
+	return table
 }
+
+func (e *env) createIceberg() *hms.Table { return e.create(e.newIceberg()) }
 
 // icebergCommit returns the table that a writer who has read base sends to commit the next version.
 func (e *env) icebergCommit(base *hms.Table, version string) *hms.Table {
@@ -44,6 +47,14 @@ func (e *env) icebergSwap(c *client.Client, next *hms.Table) error {
 // icebergWrite sends a commit with no condition, as a writer does who believes that it holds the lock.
 func (e *env) icebergWrite(next *hms.Table) error {
 	return e.AlterTableWithEnvironmentContext(e.ctx, e.db, "t", next, withContext("DO_NOT_UPDATE_STATS", "true"))
+}
+
+// icebergAdvance commits each version on top of the last.
+func (e *env) icebergAdvance(versions ...string) {
+	e.t.Helper()
+	for _, version := range versions {
+		e.NoError(e.icebergWrite(e.icebergCommit(e.table("t"), version)))
+	}
 }
 
 func (e *env) icebergIsAt(version string) {
@@ -167,12 +178,18 @@ func TestIcebergCommitsInSequenceNeedNoCondition(t *testing.T) {
 
 func TestIcebergLateCommitDoesNotRewindTheTable(t *testing.T) {
 	each(t, func(e *env) {
-		late := e.icebergCommit(e.createIceberg(), "00002-a")
-		e.NoError(e.icebergWrite(late))
-		e.NoError(e.icebergWrite(e.icebergCommit(late, "00003-a")))
-		fails[*hms.MetaException](e, e.icebergWrite(late), icebergConflict)
-		fails[*hms.MetaException](e, e.icebergSwap(e.Client, late), icebergConflict)
-		e.icebergIsAt("00003-a")
+		e.createIceberg()
+		var late []*hms.Table
+		for i := 2; i < 6; i++ {
+			late = append(late, e.icebergCommit(e.table("t"), fmt.Sprintf("%05d-late", i)))
+			e.icebergAdvance(fmt.Sprintf("%05d-a", i))
+		}
+		late = append(late, e.icebergCommit(e.icebergCommit(late[0], "00008-unknown"), "00009-late"))
+		for _, commit := range late {
+			fails[*hms.MetaException](e, e.icebergWrite(commit), icebergConflict)
+			fails[*hms.MetaException](e, e.icebergSwap(e.Client, commit), icebergConflict)
+		}
+		e.icebergIsAt("00005-a")
 	})
 }
 
@@ -187,11 +204,14 @@ func TestIcebergRivalCommitOfTheSameNumberIsRefused(t *testing.T) {
 
 func TestIcebergStaleAlterDoesNotRevertACommit(t *testing.T) {
 	each(t, func(e *env) {
-		stale := e.createIceberg()
-		e.NoError(e.icebergWrite(e.icebergCommit(stale, "00002-a")))
-		stale.Parameters["comment"] = "read before the commit"
-		fails[*hms.MetaException](e, e.AlterTable(e.ctx, e.db, "t", stale), icebergConflict)
-		e.icebergIsAt("00002-a")
+		e.createIceberg()
+		for _, version := range []string{"00002-a", "00003-a"} { // Only the second read has a previous location.
+			stale := e.table("t")
+			e.icebergAdvance(version)
+			stale.Parameters["comment"] = "read before the commit"
+			fails[*hms.MetaException](e, e.AlterTable(e.ctx, e.db, "t", stale), icebergConflict)
+			e.icebergIsAt(version)
+		}
 	})
 }
 

@@ -71,3 +71,16 @@ func TestAParameterUpdateCanMakeATableExternal(t *testing.T) {
 		e.Equal("EXTERNAL_TABLE", e.table("t").GetTableType())
 	})
 }
+
+func TestAReplayedBatchOfIcebergCommitsSucceedsOnlyIfAllHadLanded(t *testing.T) {
+	each(t, func(e *env) {
+		e.createIceberg()
+		e.create(e.newTable("u"))
+		commit := expecting(e.setting("t", "metadata_location", e.icebergFile("00002-a")), "metadata_location", e.icebergFile("00001-a"))
+		e.NoError(e.updateParameters(commit))
+		e.icebergAdvance("00003-a")
+		e.eventsOf(func() error { return e.updateParameters(commit) })
+		fails[*hms.MetaException](e, e.updateParameters(commit, e.setting("u", "a", "1")), icebergConflict)
+		e.icebergIsAt("00003-a")
+	})
+}
