@@ -47,6 +47,7 @@ func serve(command *cobra.Command, settings config.Values, mode serveMode) error
 	for _, warning := range settings.Warnings() {
 		log.Warn(warning)
 	}
+	limitMemory(os.DirFS("/"))
 	signal.Ignore(syscall.SIGPIPE) // The end of the log's reader is not the server's.
 	ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()

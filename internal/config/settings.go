@@ -18,8 +18,6 @@ var (
 		Usage: "port for Thrift; 0 takes a free one"})
 	HTTPPort = listening.declare(Setting{Name: "metastore.http.port", Default: "9001", check: isPort,
 		Usage: "port for health checks and metrics; 0 turns it off"})
-	MaxMessageSize = listening.declare(Setting{Name: "metastore.server.max.message.size", Default: "256MB", check: isPositiveSize,
-		Usage: "size of the largest call"})
 
 	Database = database.declare(Setting{Name: "javax.jdo.option.ConnectionURL", Default: "./metastore.db",
 		Usage: "SQLite file, or postgres://, mysql:// or JDBC URL"})

@@ -47,9 +47,9 @@ func encoded[A thrift.TStruct](newArguments func() A, read func(context.Context,
 			return nil, malformed(err)
 		}
 		result, err := read(ctx, arguments)
+		header := wire.AppendMessage(nil, call.Name, thrift.REPLY, call.Sequence) // The reply must not keep the call in memory.
 		return func(w io.Writer) error {
 			const success = 0
-			header := wire.AppendMessage(nil, call.Name, thrift.REPLY, call.Sequence)
 			return errors.Join(write(w, header), result(w, success), write(w, structEnd))
 		}, err
 	}

@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"errors"
+	"net"
 	"time"
 
 	"go.uber.org/zap"
@@ -17,6 +18,8 @@ func (s *Service) logCall(ctx context.Context, call wire.Message, took time.Dura
 	level, text := zap.DebugLevel, "call"
 	if catalog.OutcomeOf(err) == catalog.OutcomeFailed {
 		level, text = zap.ErrorLevel, "a call failed"
+	} else if errors.Is(err, errGone) {
+		level, text = zap.InfoLevel, "a call was cancelled"
 	} else if refusal, ok := errors.AsType[*catalog.Error](err); ok && refusal.Kind == catalog.Undecodable { // Hive hides this from its user.
 		level, text = zap.InfoLevel, "an expression was left to the client"
 	}
@@ -47,15 +50,18 @@ func sparing(log *zap.Logger) *zap.Logger {
 	}))
 }
 
-// logMalformed warns of what a client sent. Bytes that no client would send come from a probe of the port.
-func (s *Service) logMalformed(ctx context.Context, err error) {
-	address := zap.String("address", catalog.SessionOf(ctx).Address)
+// logEnd says why a connection ends. A client that leaves, and bytes that no client would send, may be a probe of the port.
+func (s *Service) logEnd(address net.Addr, err error) {
+	client := zap.Stringer("address", address)
 	switch foreign, isForeign := errors.AsType[wire.ForeignError](err); {
-	case !isForeign:
-		s.spareLog.Warn("closing a connection", address, zap.Error(err))
-	case foreign.Protocol() != "":
-		s.spareLog.Warn("a client seems to use "+foreign.Protocol()+", but this port takes Thrift's plain, unframed binary protocol", address)
+	case isForeign && foreign.Protocol() != "":
+		s.spareLog.Warn("a client seems to use "+foreign.Protocol()+", but this port takes Thrift's plain, unframed binary protocol", client)
+	case isForeign || errors.Is(err, errGone):
+		s.log.Debug("closing a connection", client, zap.Error(err))
+	case errors.Is(err, wire.ErrMalformed) || catalog.OutcomeOf(err) == catalog.OutcomeRefused:
+		s.metrics.dropped.Inc()
+		s.spareLog.Warn("closing a connection", client, zap.Error(err))
 	default:
-		s.log.Debug("closing a connection", address, zap.Error(err))
+		s.log.Error("a connection failed", client, zap.Error(err))
 	}
 }

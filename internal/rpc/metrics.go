@@ -11,10 +11,11 @@ import (
 )
 
 type metrics struct {
-	calls             *prometheus.CounterVec
-	durations         *prometheus.HistogramVec
-	unknown, accepted prometheus.Counter
-	open              prometheus.Gauge
+	calls              *prometheus.CounterVec
+	durations          *prometheus.HistogramVec
+	unknown, accepted  prometheus.Counter
+	cancelled, dropped prometheus.Counter
+	open, waiting      prometheus.Gauge
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -27,9 +28,12 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 			Name: "metastore_call_duration_seconds", Help: "Time from a whole request to the start of its reply.",
 			Buckets: []float64{.00025, .001, .0025, .01, .025, .1, .25, 1, 5, 30},
 		}, []string{"method"}),
-		unknown:  with.NewCounter(prometheus.CounterOpts{Name: "metastore_unknown_method_calls_total", Help: "Calls of methods that are not served."}),
-		accepted: with.NewCounter(prometheus.CounterOpts{Name: "metastore_connections_accepted_total", Help: "Connections to the Thrift port."}),
-		open:     with.NewGauge(prometheus.GaugeOpts{Name: "metastore_connections_open", Help: "Open connections to the Thrift port."}),
+		unknown:   with.NewCounter(prometheus.CounterOpts{Name: "metastore_unknown_method_calls_total", Help: "Calls of methods that are not served."}),
+		accepted:  with.NewCounter(prometheus.CounterOpts{Name: "metastore_connections_accepted_total", Help: "Connections to the Thrift port."}),
+		cancelled: with.NewCounter(prometheus.CounterOpts{Name: "metastore_cancelled_calls_total", Help: "Calls that were stopped because their client had gone."}),
+		dropped:   with.NewCounter(prometheus.CounterOpts{Name: "metastore_connections_dropped_total", Help: "Connections that the server closed for a limit, a stall or a malformed call."}),
+		waiting:   with.NewGauge(prometheus.GaugeOpts{Name: "metastore_calls_waiting", Help: "Large calls that have arrived and wait for memory."}),
+		open:      with.NewGauge(prometheus.GaugeOpts{Name: "metastore_connections_open", Help: "Open connections to the Thrift port."}),
 	}
 }
 

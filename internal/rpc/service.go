@@ -5,12 +5,11 @@
 package rpc
 
 import (
-	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
-	"net"
-	"sync"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -40,7 +39,14 @@ type reply func(w io.Writer) error
 type endpoint struct {
 	run     method
 	audited bool
+	brief   bool
 	metrics func() methodMetrics
+}
+
+// briefReads fetch one object. They are never cancelled: having the database's driver watch for that would slow each one.
+var briefReads = []string{
+	"get_catalog", "get_database", "get_database_req", "get_function", "get_table", "get_table_req",
+	"get_partition", "get_partition_by_name", "get_partition_req", "get_partition_with_auth",
 }
 
 // Service answers the calls of any number of connections.
@@ -50,14 +56,20 @@ type Service struct {
 	metrics       *metrics
 	log, spareLog *zap.Logger
 	slow          time.Duration // or 0, if no call counts as slow
+	stall         time.Duration
+	limits        wire.Limits
+	lobby         *lobby
+	lanes         lanes
 }
 
 // NewService returns the service for a catalog, and registers its metrics.
 func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values, log *zap.Logger, registry prometheus.Registerer) *Service {
 	h := &Handler{core: core, txns: txns, settings: settings, started: time.Now(), calls: map[string]*atomic.Int64{}}
+	limits := limitsOf(settings)
 	s := &Service{
 		handler: h, endpoints: map[string]endpoint{}, metrics: newMetrics(registry),
 		log: log, spareLog: sparing(log), slow: settings.Duration(config.SlowCall),
+		stall: settings.Duration(config.StallTimeout), limits: limits, lobby: newLobby(), lanes: newLanes(limits.Memory),
 	}
 	methods := h.encodedMethods()
 	for name, function := range hms.NewCallsProcessor(h).ProcessorMap() {
@@ -65,7 +77,7 @@ func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values
 	}
 	for name, run := range methods {
 		h.calls[name] = new(atomic.Int64)
-		s.endpoints[name] = endpoint{run, isAudited(name), s.metrics.of(name)}
+		s.endpoints[name] = endpoint{run, isAudited(name), slices.Contains(briefReads, name), s.metrics.of(name)}
 	}
 	return s
 }
@@ -92,50 +104,6 @@ func bytesReply(message []byte) reply {
 	}
 }
 
-// Serve answers the calls on a connection until it ends or sends something that is not Thrift.
-func (s *Service) Serve(conn net.Conn) {
-	s.metrics.accepted.Inc()
-	s.metrics.open.Inc()
-	defer s.metrics.open.Dec()
-	ctx := catalog.WithSession(context.Background(), &catalog.Session{Address: conn.RemoteAddr().String(), Settings: s.handler.settings})
-	messages, arguments := wire.NewMessageReader(conn, s.handler.settings.Size(config.MaxMessageSize)), wire.NewBuffer()
-	for {
-		call, err := messages.Next()
-		if errors.Is(err, wire.ErrMalformed) {
-			s.logMalformed(ctx, err)
-			if call.Name != "" {
-				_ = send(conn, failureReply(call, catalog.Refused.Errorf("%v", err)))
-			}
-		}
-		if err == nil && call.Kind == thrift.ONEWAY { // None that is served does anything.
-			continue
-		}
-		if err != nil || call.Kind != thrift.CALL {
-			return
-		}
-		renumberOlder(call)
-		arguments.Load(call.Body)
-		answer := s.answer(ctx, call, arguments)
-		arguments.Load(nil)
-		if err := send(conn, answer); err != nil {
-			s.log.Warn("a reply was not sent", zap.String("method", catalog.ForLog(call.Name)), zap.Stringer("address", conn.RemoteAddr()), zap.Error(err))
-			return
-		}
-	}
-}
-
-var writers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 256<<10) }}
-
-func send(conn net.Conn, answer reply) error {
-	w := writers.Get().(*bufio.Writer)
-	defer writers.Put(w)
-	w.Reset(conn)
-	if err := answer(w); err != nil {
-		return err
-	}
-	return w.Flush()
-}
-
 func (s *Service) answer(ctx context.Context, call wire.Message, arguments *wire.Buffer) reply {
 	e, known := s.endpoints[call.Name]
 	if !known {
@@ -145,9 +113,15 @@ func (s *Service) answer(ctx context.Context, call wire.Message, arguments *wire
 		return applicationException(call, thrift.UNKNOWN_METHOD, "Invalid method name: '"+call.Name+"'")
 	}
 	s.handler.calls[call.Name].Add(1)
+	if e.brief {
+		ctx = context.WithoutCancel(ctx)
+	}
 	start := time.Now()
 	answer, err := recovering(ctx, e.run, call, arguments)
 	took := time.Since(start)
+	if errors.Is(err, errGone) {
+		s.metrics.cancelled.Inc()
+	}
 	e.metrics().count(catalog.OutcomeOf(err), took)
 	s.logCall(ctx, call, took, err)
 	if e.audited {
@@ -164,5 +138,10 @@ func (s *Service) answer(ctx context.Context, call wire.Message, arguments *wire
 
 func recovering(ctx context.Context, run method, call wire.Message, arguments *wire.Buffer) (_ reply, err error) {
 	defer panics.AsError(&err)
-	return run(ctx, call, arguments)
+	answer, err := run(ctx, call, arguments)
+	// Each driver has its own errors for a statement that was cut off.
+	if catalog.OutcomeOf(err) == catalog.OutcomeFailed && ctx.Err() != nil {
+		return nil, fmt.Errorf("%w: %w", errGone, err)
+	}
+	return answer, err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
+	"golang.org/x/net/netutil"
 
 	"metastore/internal/catalog"
 )
@@ -27,9 +28,9 @@ func (s *Server) serveHTTP(core *catalog.Catalog, metrics prometheus.Gatherer) {
 		_, _ = io.WriteString(w, "ok\n")
 	})
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
-	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: probeTimeout, IdleTimeout: time.Minute, ErrorLog: zap.NewStdLog(s.log)}
+	s.http = limitedHTTP(mux, s.log)
 	go func() { // Stop does not wait for it, as the port stays open until the calls have ended.
-		if err := s.http.Serve(s.web); !errors.Is(err, http.ErrServerClosed) {
+		if err := s.http.Serve(netutil.LimitListener(s.web, maxHTTPConnections+maxRefusals)); !errors.Is(err, http.ErrServerClosed) {
 			s.log.Error("the HTTP port failed", zap.Error(err))
 		}
 	}()

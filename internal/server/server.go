@@ -22,9 +22,6 @@ import (
 	"metastore/internal/warehouse"
 )
 
-// stopTimeout is how long Stop waits for running calls.
-const stopTimeout = 30 * time.Second
-
 // Options describes a server.
 type Options struct {
 	Settings config.Values
@@ -35,6 +32,7 @@ type Options struct {
 
 // Server is a running metastore.
 type Server struct {
+	settings   config.Values
 	log        *zap.Logger
 	store      *store.ObjectStore
 	files      *warehouse.Warehouse
@@ -44,6 +42,8 @@ type Server struct {
 	http       *http.Server
 	stopping   context.Context
 	beginStop  context.CancelFunc
+	closing    context.Context // ends after stopping, with the Thrift port
+	closeIdle  context.CancelFunc
 	goroutines sync.WaitGroup
 }
 
@@ -59,8 +59,9 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	if options.Settings, err = options.Settings.With(config.Warehouse, warehouse.Redact(files.Root)); err != nil {
 		return nil, err
 	}
-	s := &Server{log: options.Log, files: files}
+	s := &Server{settings: options.Settings, log: options.Log, files: files}
 	s.stopping, s.beginStop = context.WithCancel(context.Background())
+	s.closing, s.closeIdle = context.WithCancel(context.Background())
 	if s.store, err = store.Open(ctx, options.Settings); err != nil {
 		return nil, err
 	}
@@ -78,7 +79,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 
 func (s *Server) listen(ctx context.Context, settings config.Values) (err error) {
 	open := func(port string) (net.Listener, error) {
-		return new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(settings.Get(config.Host), port))
+		return (&net.ListenConfig{KeepAliveConfig: keepAlive}).Listen(ctx, "tcp", net.JoinHostPort(settings.Get(config.Host), port))
 	}
 	if s.thrift, err = open(settings.Get(config.Port)); err != nil {
 		return fmt.Errorf("cannot open the Thrift port: %w", err)
@@ -110,7 +111,8 @@ func (s *Server) serve(core *catalog.Catalog, settings config.Values) {
 	jobs := background.NewRunner(s.store, s.log, append(core.Jobs(), txns.Job())...)
 	registry := newRegistry(core, s.store, jobs)
 	service := rpc.NewService(core, txns, settings, s.log, registry)
-	s.goroutines.Go(func() { s.accept(service) })
+	limit := s.connectionLimit()
+	s.goroutines.Go(func() { s.accept(service, limit) })
 	s.goroutines.Go(func() { core.Maintain(s.stopping) })
 	s.goroutines.Go(func() { jobs.Run(s.stopping) })
 	if s.web != nil {
@@ -121,40 +123,23 @@ func (s *Server) serve(core *catalog.Catalog, settings config.Values) {
 // URI returns what clients set hive.metastore.uris to.
 func (s *Server) URI() string { return "thrift://" + s.thrift.Addr().String() }
 
-func (s *Server) accept(service *rpc.Service) {
-	for {
-		conn, err := s.thrift.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil { // Most likely no file descriptor is free, until a client leaves.
-			s.log.Error("cannot accept a connection", zap.Error(err))
-			time.Sleep(100 * time.Millisecond)
-			continue
-		}
-		s.goroutines.Go(func() {
-			defer conn.Close()
-			// Stopping ends the wait for the next call, and lets a running one send its reply.
-			defer context.AfterFunc(s.stopping, func() { _ = conn.SetReadDeadline(time.Now()) })()
-			service.Serve(conn)
-		})
-	}
-}
-
-// Stop closes the Thrift port, lets running calls finish, and then closes the database and the HTTP port.
+// Stop reports the server as not ready, and gives load balancers the time that is set to notice. It then closes
+// the Thrift port and the idle connections, lets running calls finish, and closes the database and the HTTP port.
 func (s *Server) Stop() error {
 	s.beginStop()
 	s.log.Info("stopping")
 	if s.http != nil {
 		defer func() { _ = s.http.Close() }()
 	}
+	time.Sleep(s.settings.Duration(config.StopDelay))
 	err := s.thrift.Close()
-	finished := make(chan struct{})
+	s.closeIdle()
+	finished, timeout := make(chan struct{}), s.settings.Duration(config.StopTimeout)
 	go func() { s.goroutines.Wait(); close(finished) }()
 	select {
 	case <-finished:
 		return errors.Join(err, s.store.Close(), s.files.Close())
-	case <-time.After(stopTimeout):
-		return fmt.Errorf("calls were still running after %v", stopTimeout)
+	case <-time.After(timeout):
+		return fmt.Errorf("calls were still running after %v, which is %s", timeout, config.StopTimeout.Name)
 	}
 }

@@ -25,6 +25,7 @@ type Buffer struct {
 	*thrift.TBinaryProtocol
 	memory *thrift.TMemoryBuffer
 	depth  int
+	items  int // how many more structs and elements may be read
 }
 
 // NewBuffer returns an empty buffer.
@@ -32,13 +33,13 @@ func NewBuffer() *Buffer {
 	memory := thrift.NewTMemoryBuffer()
 	// What is in memory has passed our own limits already.
 	unlimited := &thrift.TConfiguration{MaxMessageSize: math.MaxInt32}
-	return &Buffer{TBinaryProtocol: thrift.NewTBinaryProtocolConf(memory, unlimited), memory: memory}
+	return &Buffer{TBinaryProtocol: thrift.NewTBinaryProtocolConf(memory, unlimited), memory: memory, items: math.MaxInt}
 }
 
 // Load makes data the buffer's content, without copying it.
 func (b *Buffer) Load(data []byte) {
 	*b.memory.Buffer = *bytes.NewBuffer(data)
-	b.depth = 0
+	b.depth, b.items = 0, math.MaxInt
 }
 
 // Bytes returns what was written and not yet read.
@@ -49,7 +50,7 @@ func (b *Buffer) ReadStructBegin(context.Context) (string, error) {
 	if b.depth++; b.depth > MaxDepth {
 		return "", errTooDeep
 	}
-	return "", nil
+	return "", b.count(1, nil)
 }
 
 // ReadStructEnd leaves a struct.

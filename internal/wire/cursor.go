@@ -7,10 +7,10 @@ import (
 )
 
 // Cursor steps through the body of a message without decoding it. Past the end, it reads zero values.
-type Cursor struct{ r MessageReader }
+type Cursor struct{ r *MessageReader }
 
 // NewCursor returns a cursor before the first field.
-func NewCursor(body []byte) *Cursor { return &Cursor{MessageReader{limit: len(body), buffer: body}} }
+func NewCursor(body []byte) *Cursor { return &Cursor{over(body)} }
 
 // Field reads the header of a field. Its type is STOP at the end of a struct.
 func (c *Cursor) Field() (kind thrift.TType, id int16) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -12,8 +13,12 @@ import (
 
 const (
 	maxNameLength = 256
+	// MaxHeader is the most that comes before a message's body.
+	MaxHeader = 12 + maxNameLength
 	// A reader starts with the first size, and lets go of a buffer that has grown past the second.
 	initialBuffer, keptBuffer = 4 << 10, 1 << 20
+	// window is how much of a call a reader with an overflow holds.
+	window = 64 << 10
 )
 
 // ErrMalformed marks bytes that are not a message, or a message past a limit.
@@ -33,17 +38,49 @@ type Message struct {
 // grows only as bytes arrive, whatever lengths they declare, and a message that later fails to
 // decode does not disturb the next one.
 type MessageReader struct {
-	source io.Reader
-	limit  int
-	buffer []byte
-	offset int
-	err    error
+	source   io.Reader
+	limits   Limits
+	overflow io.Writer // or nil
+
+	buffer        []byte
+	start, offset int // of the body, and of the next value
+	passed        int // bytes of the message that have left the buffer
+	footprint     Footprint
+	err           error
 }
+
+// Limits bounds one message.
+type Limits struct {
+	Size     int // in bytes
+	Elements int // of one list, set or map
+	Memory   int // of its Footprint
+}
+
+func sizeOnly(size int) Limits { return Limits{Size: size, Elements: math.MaxInt, Memory: math.MaxInt} }
 
 // NewMessageReader returns a reader that refuses messages longer than limit bytes.
 func NewMessageReader(source io.Reader, limit int) *MessageReader {
-	return &MessageReader{source: source, limit: limit}
+	return &MessageReader{source: source, limits: sizeOnly(limit)}
 }
+
+// NewCallReader returns a reader that holds little memory. It writes the beginning of a long body
+// to overflow as it arrives, and the message's Body is then only the rest.
+func NewCallReader(source io.Reader, limits Limits, overflow io.Writer) *MessageReader {
+	return &MessageReader{source: source, limits: limits, overflow: overflow}
+}
+
+// over returns a reader of bytes that are all there.
+func over(encoded []byte) *MessageReader {
+	return &MessageReader{limits: sizeOnly(len(encoded)), buffer: encoded}
+}
+
+// Begun tells the source, while it is being read, whether any of the next message has arrived.
+func (r *MessageReader) Begun() bool { return r.passed+len(r.buffer) > 0 }
+
+// Footprint returns that of the last message.
+func (r *MessageReader) Footprint() Footprint { return r.footprint.withBytes(r.position()) }
+
+func (r *MessageReader) position() int { return r.passed + r.offset }
 
 // Next reads a message. After an error the stream is unusable; the message then has its name
 // if the header was whole, so that the caller can still be answered.
@@ -61,18 +98,22 @@ func (r *MessageReader) Next() (Message, error) {
 	if r.err != nil {
 		return Message{}, r.err
 	}
-	start := r.offset
+	r.start = r.offset
 	r.skip(thrift.STRUCT, 0)
-	message.Body = r.buffer[start:r.offset]
+	r.require(0)
+	message.Body = r.buffer[r.start:r.offset]
 	return message, r.err
 }
 
 func (r *MessageReader) dropLastMessage() {
-	rest := r.buffer[r.offset:]
-	if r.buffer == nil || cap(r.buffer) > keptBuffer {
+	rest, kept := r.buffer[r.offset:], keptBuffer
+	if r.overflow != nil { // A server has thousands of idle connections.
+		kept = initialBuffer
+	}
+	if r.buffer == nil || cap(r.buffer) > kept {
 		r.buffer = make([]byte, 0, initialBuffer)
 	}
-	r.buffer, r.offset = append(r.buffer[:0], rest...), 0
+	r.buffer, r.offset, r.passed, r.footprint = append(r.buffer[:0], rest...), 0, 0, Footprint{}
 }
 
 func (r *MessageReader) fail(format string, args ...any) {
@@ -81,28 +122,51 @@ func (r *MessageReader) fail(format string, args ...any) {
 	}
 }
 
-func (r *MessageReader) require(size int64) {
-	if size > int64(r.limit-r.offset) {
-		r.fail("it is larger than the limit of %d bytes", r.limit)
+// require checks the limits as if size more bytes had come.
+func (r *MessageReader) require(size int) {
+	if total := r.position() + size; total > r.limits.Size {
+		r.fail("it is larger than the limit of %d bytes", r.limits.Size)
+	} else if r.footprint.withBytes(total).Memory > r.limits.Memory {
+		r.fail("decoding it would take more than the limit of %d bytes of memory", r.limits.Memory)
 	}
 }
 
-// take returns the next size bytes, or nil after an error.
-func (r *MessageReader) take(size int) []byte {
-	r.require(int64(size))
-	for r.err == nil && len(r.buffer) < r.offset+size {
-		if len(r.buffer) == cap(r.buffer) {
-			r.buffer = slices.Grow(r.buffer, min(len(r.buffer), r.limit-len(r.buffer)))
+// fill reads at least one more byte.
+func (r *MessageReader) fill() {
+	switch {
+	case len(r.buffer) < cap(r.buffer):
+	case r.overflow == nil || len(r.buffer) < window:
+		r.buffer = slices.Grow(r.buffer, min(len(r.buffer), r.limits.Size-len(r.buffer)))
+	default:
+		if _, r.err = r.overflow.Write(r.buffer[r.start:r.offset]); r.err != nil {
+			return
 		}
-		var read int
-		read, r.err = io.ReadAtLeast(r.source, r.buffer[len(r.buffer):cap(r.buffer)], 1)
-		r.buffer = r.buffer[:len(r.buffer)+read]
+		r.buffer, r.passed = append(r.buffer[:0], r.buffer[r.offset:]...), r.position()
+		r.start, r.offset = 0, 0
+	}
+	var read int
+	read, r.err = io.ReadAtLeast(r.source, r.buffer[len(r.buffer):cap(r.buffer)], 1)
+	r.buffer = r.buffer[:len(r.buffer)+read]
+}
+
+// take returns the next size bytes, or nil after an error. With an overflow, they must fit the window.
+func (r *MessageReader) take(size int) []byte {
+	r.require(size)
+	for r.err == nil && len(r.buffer) < r.offset+size {
+		r.fill()
 	}
 	if r.err != nil {
 		return nil
 	}
 	r.offset += size
 	return r.buffer[r.offset-size : r.offset]
+}
+
+// pass is take for any number of bytes that nobody looks at.
+func (r *MessageReader) pass(size int) {
+	for r.require(size); size > 0 && r.err == nil; size -= window / 2 {
+		r.take(min(size, window/2))
+	}
 }
 
 func (r *MessageReader) kind() thrift.TType {
@@ -120,15 +184,24 @@ func (r *MessageReader) int32() int32 {
 }
 
 // length reads the count of items that take at least itemSize bytes each.
-func (r *MessageReader) length(itemSize int64) int {
-	length := r.int32()
+func (r *MessageReader) length(itemSize int) int {
+	length := int(r.int32())
 	if length < 0 {
 		r.fail("a length is negative")
 	}
-	if r.require(int64(length) * itemSize); r.err != nil {
+	if r.require(length * itemSize); r.err != nil {
 		return 0
 	}
-	return int(length)
+	return length
+}
+
+// elements is length for a list, set or map.
+func (r *MessageReader) elements(itemSize int) int {
+	length := r.length(itemSize)
+	if length > r.limits.Elements {
+		r.fail("a list or map of %d elements is longer than the limit of %d", length, r.limits.Elements)
+	}
+	return length
 }
 
 var fixedSizes = [256]int{thrift.BOOL: 1, thrift.BYTE: 1, thrift.I16: 2, thrift.I32: 4, thrift.I64: 8, thrift.DOUBLE: 8, thrift.UUID: 16}
@@ -140,20 +213,22 @@ func (r *MessageReader) skip(kind thrift.TType, depth int) {
 	case fixedSizes[kind] > 0:
 		r.take(fixedSizes[kind])
 	case kind == thrift.STRING:
-		r.take(r.length(1))
+		r.pass(r.length(1))
 	case kind == thrift.STRUCT:
+		start := r.position()
 		for field := r.kind(); field != thrift.STOP; field = r.kind() {
 			r.take(2)
 			r.skip(field, depth+1)
 		}
+		r.footprint.addStruct(r.position() - start)
 	case kind == thrift.LIST || kind == thrift.SET:
-		element := r.kind()
-		for left := r.length(1); left > 0 && r.err == nil; left-- {
+		element, left := r.kind(), r.elements(1)
+		for r.footprint.addList(left); left > 0 && r.err == nil; left-- {
 			r.skip(element, depth+1)
 		}
 	case kind == thrift.MAP:
-		key, value := r.kind(), r.kind()
-		for left := r.length(2); left > 0 && r.err == nil; left-- {
+		key, value, left := r.kind(), r.kind(), r.elements(2)
+		for r.footprint.addMap(left); left > 0 && r.err == nil; left-- {
 			r.skip(key, depth+1)
 			r.skip(value, depth+1)
 		}

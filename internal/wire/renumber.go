@@ -40,7 +40,7 @@ type fields []field
 
 // fieldsOf cuts up a struct that a MessageReader has found to be whole.
 func fieldsOf(encoded []byte) (all fields) {
-	r := &MessageReader{limit: len(encoded), buffer: encoded}
+	r := over(encoded)
 	for kind := r.kind(); kind != thrift.STOP; kind = r.kind() {
 		start := r.offset - 1
 		r.take(2)

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/sys/unix"
+
+	"metastore/internal/config"
+	"metastore/internal/rpc"
+)
+
+const (
+	maxHTTPConnections = 128
+	// maxRefusals is how many connections past its limit a port is answering at a time. More wait in the kernel's queue.
+	maxRefusals = 64
+	// ownFiles is how many descriptors are kept from Thrift's clients: for the above, the database and the warehouse.
+	ownFiles = 1024
+)
+
+// keepAlive ends the connection of a dead peer within two minutes. Its probes also keep firewalls from forgetting an idle one.
+var keepAlive = net.KeepAliveConfig{Enable: true, Idle: 30 * time.Second, Interval: 15 * time.Second, Count: 6}
+
+// connectionLimit returns the setting, or less if the process could not open that many files.
+func (s *Server) connectionLimit() int {
+	limit := s.settings.Number(config.MaxConnections)
+	var files unix.Rlimit // Go has raised it as far as it may.
+	if unix.Getrlimit(unix.RLIMIT_NOFILE, &files) != nil {
+		return limit
+	}
+	if room := files.Cur - min(ownFiles, files.Cur/2); room < uint64(limit) {
+		s.log.Info("the limit on open files lowers the limit on connections", zap.Uint64("files", files.Cur), zap.Uint64("connections", room))
+		return int(room)
+	}
+	return limit
+}
+
+func (s *Server) accept(service *rpc.Service, limit int) {
+	served, refused := make(chan struct{}, limit), make(chan struct{}, maxRefusals)
+	reason := fmt.Sprintf("the server has reached its limit of %d connections, which %s and its limit on open files set", limit, config.MaxConnections.Name)
+	for {
+		conn, err := s.thrift.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err != nil { // Most likely no file descriptor is free, until a client leaves.
+			s.log.Error("cannot accept a connection", zap.Error(err))
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
+		select {
+		case served <- struct{}{}:
+			s.handle(conn, served, func() { service.Serve(s.closing, conn) })
+		default:
+			refused <- struct{}{}
+			s.handle(conn, refused, func() { service.Refuse(s.closing, conn, reason) })
+		}
+	}
+}
+
+// handle runs talk in the background, and then closes the connection and frees its place.
+func (s *Server) handle(conn net.Conn, places chan struct{}, talk func()) {
+	s.goroutines.Go(func() {
+		defer func() { <-places }()
+		defer conn.Close()
+		talk()
+	})
+}
+
+// limitedHTTP returns a server that no client can hold for long, and that refuses requests while it has too many connections.
+func limitedHTTP(handler http.Handler, log *zap.Logger) *http.Server {
+	var open atomic.Int64
+	return &http.Server{
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if open.Load() <= maxHTTPConnections {
+				handler.ServeHTTP(w, r)
+				return
+			}
+			w.Header().Set("Connection", "close")
+			http.Error(w, fmt.Sprintf("the HTTP port has reached its limit of %d connections", maxHTTPConnections), http.StatusServiceUnavailable)
+		}),
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				open.Add(1)
+			case http.StateClosed, http.StateHijacked:
+				open.Add(-1)
+			}
+		},
+		ReadHeaderTimeout: 3 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(log),
+	}
+}
