@@ -3,8 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"strings"
-	"unicode"
 
 	"go.uber.org/zap"
 
@@ -54,16 +52,10 @@ func CallFields(ctx context.Context, method, object string, err error) []zap.Fie
 // MaxLogged is how many bytes of a client's text reach the log. The full name of any table fits.
 const MaxLogged = 3*maxNameLength + 2
 
-// ForLog cuts a client's text short. It also replaces the invisible characters that the log's
-// encoder does not escape, some of which end a line or steer a terminal.
+// ForLog cuts a client's name for something short. The program's logger deals with invisible characters.
 func ForLog(text string) string {
 	if len(text) > MaxLogged {
-		text = text[:MaxLogged] + "..."
+		return text[:MaxLogged] + "..."
 	}
-	return strings.Map(func(r rune) rune {
-		if r < ' ' || unicode.IsGraphic(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
+	return text
 }

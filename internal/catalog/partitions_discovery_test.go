@@ -338,13 +338,11 @@ func TestAPanicOverOneTableDoesNotEndTheServer(t *testing.T) {
 	})
 }
 
-func TestWarningsCutAndDefuseWhatUsersWrote(t *testing.T) {
+func TestWarningsCutWhatUsersWrote(t *testing.T) {
 	eachDiscovery(t, func(f *discoveryFixture) {
-		f.writeFile("w/t/a\u009b2J/a")
 		f.set(retentionKey, strings.Repeat("x", 1<<20))
 		f.manage()
-		f.Equal("a\ufffd2J", f.logs.All()[0].ContextMap()["first"])
-		f.Len(f.logs.All()[1].ContextMap()["period"], MaxLogged+len("..."))
+		f.Len(f.logs.All()[0].ContextMap()["period"], MaxLogged+len("..."))
 	})
 }
 

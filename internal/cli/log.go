@@ -2,7 +2,9 @@ package cli
 
 import (
 	"io"
+	"strings"
 	"time"
+	"unicode"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -16,7 +18,7 @@ func newLogger(out io.Writer, verbose bool, settings config.Values) *zap.Logger 
 		level = zap.DebugLevel
 	}
 	writer := &impatientWriter{out: out, encoder: newEncoder(settings)}
-	return zap.New(zapcore.NewCore(writer.encoder, zapcore.Lock(zapcore.AddSync(writer)), level))
+	return zap.New(cleanCore{zapcore.NewCore(writer.encoder, zapcore.Lock(zapcore.AddSync(writer)), level)})
 }
 
 func newEncoder(settings config.Values) zapcore.Encoder {
@@ -28,6 +30,66 @@ func newEncoder(settings config.Values) zapcore.Encoder {
 		return zapcore.NewJSONEncoder(format)
 	}
 	return zapcore.NewConsoleEncoder(format)
+}
+
+// maxLoggedText is how many bytes of one text reach the log. An error that names two of the longest locations fits.
+const maxLoggedText = 20 << 10
+
+// cleanCore keeps what clients and stores wrote from forging or flooding lines, in whichever field or error it arrives.
+type cleanCore struct{ zapcore.Core }
+
+func (c cleanCore) With(fields []zap.Field) zapcore.Core {
+	return cleanCore{c.Core.With(cleanFields(fields))}
+}
+
+func (c cleanCore) Check(entry zapcore.Entry, checked *zapcore.CheckedEntry) *zapcore.CheckedEntry {
+	if !c.Enabled(entry.Level) {
+		return checked
+	}
+	return checked.AddCore(entry, c)
+}
+
+func (c cleanCore) Write(entry zapcore.Entry, fields []zap.Field) error {
+	entry.Message = cleanText(entry.Message, unicode.IsGraphic) // In the text format, nothing escapes a message.
+	return c.Core.Write(entry, cleanFields(fields))
+}
+
+func cleanFields(fields []zap.Field) []zap.Field {
+	cleaned := make([]zap.Field, 0, len(fields))
+	for _, field := range fields {
+		plain := zapcore.NewMapObjectEncoder()
+		field.AddTo(plain)
+		if value, found := plain.Fields[field.Key]; found { // A nil error is not.
+			cleaned = append(cleaned, zap.Any(field.Key, cleanValue(value)))
+		}
+	}
+	return cleaned
+}
+
+func cleanValue(value any) any {
+	switch value := value.(type) {
+	case string:
+		// The encoder escapes ASCII's control characters, but not the others that end a line or steer a terminal.
+		return cleanText(value, func(r rune) bool { return r < ' ' || unicode.IsGraphic(r) })
+	case []any:
+		for i := range value {
+			value[i] = cleanValue(value[i])
+		}
+	}
+	return value
+}
+
+// cleanText replaces unsafe characters, and cuts the middle out of a long text, as an error ends with its cause.
+func cleanText(text string, safe func(rune) bool) string {
+	if len(text) > maxLoggedText {
+		text = text[:maxLoggedText/2] + "..." + text[len(text)-maxLoggedText/2:]
+	}
+	return strings.Map(func(r rune) rune {
+		if safe(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, text)
 }
 
 // logPatience is how long a line waits for whoever reads the log.
