@@ -14,7 +14,6 @@ import (
 
 	"github.com/apache/thrift/lib/go/thrift"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 
 	"metastore/internal/client"
@@ -280,13 +279,8 @@ func alone(t *testing.T, settings map[*config.Setting]string, test func(e *env))
 			values, err = values.With(setting, value)
 			require.NoError(t, err)
 		}
-		start := func() string {
-			running, err := server.Start(t.Context(), server.Options{Settings: values, Log: zap.NewNop()})
-			require.NoError(t, err)
-			t.Cleanup(func() { require.NoError(t, running.Stop()) })
-			return running.URI()
-		}
-		test(newEnv(t, &target{name: t.Name(), uri: start(), peerURI: start()}))
+		options := server.Options{Settings: values}
+		test(newEnv(t, &target{name: t.Name(), uri: serve(t, options), peerURI: serve(t, options)}))
 	})
 }
 

@@ -130,6 +130,7 @@ func TestAnUndecodableReadLooksLikeAnUnknownMethod(t *testing.T) {
 				var exception thrift.TApplicationException
 				e.ErrorAs(err, &exception)
 				e.EqualValues(thrift.UNKNOWN_METHOD, exception.TypeId())
+				e.Regexp("cannot be decoded|does not fit", err.Error())
 			}
 			fails[*hms.MetaException](e, partitionErr(e.GetPartitionNamesReq(e.ctx, request)))
 		}

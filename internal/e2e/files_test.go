@@ -127,11 +127,32 @@ func TestFilesWrittenAfterADropSurviveIt(t *testing.T) {
 	})
 }
 
+// Hive 4 would make the table external, and set external.table.purge over the user's own.
+func TestAManagedTableOfAHive4ClientStaysManaged(t *testing.T) {
+	each(t, func(e *env) {
+		for _, given := range []map[string]string{{}, {"external.table.purge": "false"}} {
+			table := e.newTable("t", "p string")
+			table.Parameters = given
+			e.NoError(e.CreateTableReq(e.ctx, &hms.CreateTableRequest{Table: table, ProcessorCapabilities: []string{"EXTWRITE", "HIVEMANAGEDINSERTWRITE"}}))
+			e.addWithFile("t", "1")
+			e.NoError(e.renameWithFiles("t", "u"))
+			got := e.table("u")
+			delete(got.Parameters, tableDDLTime)
+			e.Equal("MANAGED_TABLE", got.GetTableType())
+			e.Equal(given, got.Parameters)
+			e.FileExists(strings.TrimPrefix(e.partition("u", "1").Sd.GetLocation(), "file:") + "/f")
+			e.dropWithFiles("u")
+			e.Empty(e.tree(e.dbDir))
+		}
+	})
+}
+
 func TestEitherExternalSignalKeepsTheFiles(t *testing.T) {
 	each(t, func(e *env) {
 		byType, byParameter := e.newTable("by_type"), e.newTable("by_parameter")
 		byType.TableType, byParameter.Parameters["EXTERNAL"] = new("EXTERNAL_TABLE"), "true"
-		e.createWithFile(byType)
+		e.writeFile(e.dbDir, "by_type/f")
+		e.create(byType)
 		e.createWithFile(byParameter)
 		e.dropWithFiles("by_type")
 		e.dropWithFiles("by_parameter")

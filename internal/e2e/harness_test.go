@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,8 +12,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
 
 	"metastore/internal/client"
+	"metastore/internal/server"
 	"metastore/thrift/hms"
 )
 
@@ -57,6 +60,15 @@ func newEnv(t *testing.T, target *target) *env {
 	e.dbDir = filepath.Join(e.warehouse, e.db+".db")
 	e.NoError(e.CreateDatabase(e.ctx, &hms.Database{Name: e.db}))
 	return e
+}
+
+// serve starts a server for one test, and returns its URI. Without a logger in the options, it logs nothing.
+func serve(t *testing.T, options server.Options) string {
+	options.Log = cmp.Or(options.Log, zap.NewNop())
+	running, err := server.Start(t.Context(), options)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, running.Stop()) })
+	return running.URI()
 }
 
 // connect opens another connection to the same server.

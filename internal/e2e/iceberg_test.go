@@ -239,9 +239,21 @@ func TestIcebergRulesDoNotBindOtherTables(t *testing.T) {
 func TestIcebergColumnsCanBeDroppedAndReordered(t *testing.T) {
 	each(t, func(e *env) {
 		e.createIceberg()
-		for _, specs := range [][]string{{"b string", "a int", "c int"}, {"a int", "c int"}} {
+		for _, specs := range [][]string{{"a int", "c int"}, {"a int", "c int", "b string"}, {"b string", "a int", "c int"}} {
 			e.NoError(e.alterStored("t", alterToColumns(specs...)))
 			e.Equal(columns(specs...), e.table("t").Sd.Cols)
 		}
+	})
+}
+
+func TestIcebergTableMayLieWhereTheServerCannotMakeADirectory(t *testing.T) {
+	each(t, func(e *env) {
+		e.writeFile(e.scratch, "file")
+		table := e.newExternalTable("t", e.scratch+"/file/t")
+		fails[*hms.MetaException](e, e.CreateTable(e.ctx, table))
+		table.Parameters = e.newIceberg().Parameters
+		e.create(table)
+		e.icebergAdvance("00002-a")
+		e.icebergIsAt("00002-a")
 	})
 }

@@ -6,7 +6,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"metastore/internal/config"
+	"metastore/internal/server"
+	"metastore/internal/store/storetest"
 	"metastore/thrift/hms"
 )
 
@@ -257,5 +261,29 @@ func TestAnExclusiveLockHasOneHolderAcrossServers(t *testing.T) {
 		}
 		group.Wait()
 		e.Equal([]int64{30, 0}, []int64{grants.Load(), overlaps.Load()})
+	})
+}
+
+// Only the killed clients' server has a short timeout, so that a slow machine cannot expire the survivor too.
+func TestAKilledWriterAndAKilledWaiterGiveWayToTheNext(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, url string) {
+		e := newEnv(t, &target{
+			uri:     serve(t, server.Options{Settings: storetest.Settings(url, config.Warehouse.Name, t.TempDir())}),
+			peerURI: serve(t, server.Options{Settings: storetest.Settings(url, config.Warehouse.Name, t.TempDir(), config.TxnTimeout.Name, "200ms")}),
+		})
+		var abandoned []int64
+		for range 2 {
+			killed := e.connectToPeer()
+			lock, err := killed.Lock(e.ctx, lockRequest(e.on(exclusive, "t")))
+			e.NoError(err)
+			e.NoError(killed.Close())
+			abandoned = append(abandoned, lock.Lockid)
+		}
+		next := e.lock(e.on(exclusive, "t"))
+		e.Eventually(func() bool { return e.check(next) == acquired }, time.Minute, 20*time.Millisecond)
+		for _, id := range abandoned {
+			fails[*hms.NoSuchLockException](e, e.Heartbeat(e.ctx, &hms.HeartbeatRequest{Lockid: &id}))
+		}
 	})
 }

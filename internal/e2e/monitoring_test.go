@@ -39,10 +39,8 @@ func watchOn(t *testing.T, database string, settings ...string) *watched {
 	_, port, _ := net.SplitHostPort(free.Addr().String())
 	core, log := observer.New(zap.InfoLevel)
 	settings = append(settings, config.Warehouse.Name, t.TempDir(), config.HTTPPort.Name, port)
-	running, err := server.Start(t.Context(), server.Options{Settings: storetest.Settings(database, settings...), Log: zap.New(core)})
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, running.Stop()) })
-	w := &watched{newEnv(t, &target{uri: running.URI()}), log, free.Addr().String()}
+	uri := serve(t, server.Options{Settings: storetest.Settings(database, settings...), Log: zap.New(core)})
+	w := &watched{newEnv(t, &target{uri: uri}), log, free.Addr().String()}
 	log.TakeAll()
 	return w
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"go.uber.org/zap"
 
 	"metastore/internal/config"
 	"metastore/internal/server"
@@ -19,10 +18,7 @@ import (
 // serveOn starts a server on SQLite whose warehouse is the storage. The test works in the database "default".
 func serveOn(t *testing.T, storage *warehousetest.Storage) *env {
 	settings := storetest.Settings(filepath.Join(t.TempDir(), "metastore.db"), append(storage.Settings, config.Warehouse.Name, storage.Root)...)
-	running, err := server.Start(t.Context(), server.Options{Settings: settings, Log: zap.NewNop()})
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, running.Stop()) })
-	e := &env{Assertions: require.New(t), t: t, ctx: t.Context(), target: &target{uri: running.URI()}, db: "default"}
+	e := &env{Assertions: require.New(t), t: t, ctx: t.Context(), target: &target{uri: serve(t, server.Options{Settings: settings})}, db: "default"}
 	e.Client = e.connect()
 	return e
 }
@@ -141,6 +137,22 @@ func TestADatabaseAtABucketsRootWritesNothing(t *testing.T) {
 	e.Equal([]string{warehousetest.MockRoot}, s3.Keys(""))
 }
 
+func TestADropSparesTheRootOfABucketAndOfTheWarehouse(t *testing.T) {
+	e, s3 := onS3(t)
+	s3.Put("a", "data")
+	s3.PutObject("b", "data", nil)
+	want := s3.Keys("")
+	for _, root := range []string{s3.Root, "s3://" + warehousetest.S3Bucket} {
+		e.db = uniqueName()
+		e.NoError(e.CreateDatabase(e.ctx, &hms.Database{Name: e.db, LocationUri: &root}))
+		table := e.newTable("t")
+		table.Sd.Location = &root
+		e.create(table)
+		e.NoError(e.DropDatabase(e.ctx, e.db, true, true))
+		e.Equal(want, s3.Keys(""))
+	}
+}
+
 func TestOnlyAnIcebergTableNeedsNoMarker(t *testing.T) {
 	e, s3 := onS3(t)
 	s3.Deny("Put")
@@ -152,7 +164,7 @@ func TestOnlyAnIcebergTableNeedsNoMarker(t *testing.T) {
 
 func TestATableOverManyObjectsListsFewOfThem(t *testing.T) {
 	e, s3 := onS3(t)
-	for i := range 12_000 {
+	for i := range 100_000 {
 		s3.Put(fmt.Sprint("t/", i), "")
 	}
 	listings := func(call func()) int {
@@ -165,6 +177,7 @@ func TestATableOverManyObjectsListsFewOfThem(t *testing.T) {
 		table.Parameters["DO_NOT_UPDATE_STATS"] = hint
 		e.LessOrEqual(listings(func() { e.NotContains(e.create(table).Parameters, "numFiles") }), 4)
 		e.LessOrEqual(listings(func() { e.NoError(e.AlterTable(e.ctx, e.db, name, table)) }), 4)
+		e.LessOrEqual(listings(func() { e.NoError(e.alterStored(name, func(*hms.Table) {}, "DO_NOT_UPDATE_STATS", "true")) }), 1)
 	}
 }
 
