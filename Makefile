@@ -2,7 +2,7 @@
 TOOLS = $(shell test/lab/lab path tools)/bin
 LINTERS = $(shell test/lab/lab path linters)/bin
 SCRIPTS = .ci/run thrift/generate test/all test/bench test/servers.sh test/lab/lab test/lab/hdfs.sh test/clients/run test/sketches/record \
-	test/image test/dist
+	test/image test/dist test/fuzz
 PYTHON_SCRIPTS = test/workloads/run test/expressions/record
 
 # The shared cache holds the paths of other checkouts. Once one is gone, its generated code counts as handwritten.
@@ -12,6 +12,9 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/.golangci_cache
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 DIST ?= dist
+SEED ?= 1
+KILLS ?= 80
+GO_TEST = AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test go test
 BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X metastore/internal/version.release=$(VERSION)'
 NOTICES = go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/metastore | sort -u | \
 	{ echo "Go $$(go env GOROOT)"; cat; } | while read -r module dir; do \
@@ -19,7 +22,7 @@ NOTICES = go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{
 		find "$$dir/" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' -o -iname 'copying*' \) -exec cat {} +; \
 	done
 
-.PHONY: run build dist image test test-all bench generate lint
+.PHONY: run build dist image test test-all soak fuzz bench generate lint
 
 run: ## Serve on SQLite in this folder.
 	go run ./cmd/metastore serve
@@ -44,12 +47,18 @@ image: ## Build the container image metastore. Needs Docker.
 	docker build --build-arg 'VERSION=$(VERSION)' --tag metastore .
 
 test: ## Test on SQLite. Needs only Go.
-	AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test go test ./...
+	$(GO_TEST) ./...
 
 test-all: ## Test on every database and file system, with real engines, and as packaged. See docs/architecture.md for what it needs.
 	test/all
 	test/dist
 	test/image
+
+soak: ## Inject faults under load on each database, and check that nothing is lost. Needs micromamba.
+	$(GO_TEST) -tags soak -count=1 -v -parallel 3 -timeout 3h ./internal/soak -seed $(SEED) -kills $(KILLS)
+
+fuzz: ## Run each fuzz target for five minutes.
+	test/fuzz
 
 bench: ## Time this server beside Hive's. Needs micromamba, JDK 17 and Python 3.
 	test/bench
@@ -59,9 +68,9 @@ generate: ## Write the Go for the IDL.
 
 lint: ## Check the format and style of all code, and that the generated Go is current.
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }
-	go vet -tags hive ./...
+	go vet -tags hive,soak ./...
 	go mod tidy -diff
-	$(TOOLS)/golangci-lint run --build-tags hive
+	$(TOOLS)/golangci-lint run --build-tags hive,soak
 	$(LINTERS)/shellcheck $(SCRIPTS)
 	$(LINTERS)/ruff check test/workloads $(PYTHON_SCRIPTS)
 	$(LINTERS)/mypy --strict --ignore-missing-imports --scripts-are-modules $(PYTHON_SCRIPTS)
