@@ -29,6 +29,7 @@ type Proxy struct {
 	mu        sync.Mutex
 	current   context.Context // of the connections since the last cut
 	cut       context.CancelFunc
+	clients   map[net.Conn]bool
 	refusing  bool
 	stall     chan struct{} // closed at the end of a stall, and nil without one
 	intercept func([]byte) Verdict
@@ -40,7 +41,7 @@ func New(target string) (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Proxy{target: target, listener: listener}
+	p := &Proxy{target: target, listener: listener, clients: map[net.Conn]bool{}}
 	p.current, p.cut = context.WithCancel(context.Background())
 	p.goroutines.Go(p.accept)
 	return p, nil
@@ -62,6 +63,9 @@ func (p *Proxy) Cut() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.cut()
+	for client := range p.clients { // They have seen their end by the time Cut returns.
+		_ = client.Close()
+	}
 	p.current, p.cut = context.WithCancel(context.Background())
 }
 
@@ -102,18 +106,26 @@ func (p *Proxy) accept() {
 		}
 		p.mu.Lock()
 		ctx, refusing := p.current, p.refusing
+		p.clients[client] = true
 		p.mu.Unlock()
 		if refusing {
 			_ = client.(*net.TCPConn).SetLinger(0)
-			_ = client.Close()
+			p.drop(client)
 			continue
 		}
 		p.goroutines.Go(func() { p.serve(ctx, client) })
 	}
 }
 
+func (p *Proxy) drop(client net.Conn) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.clients, client)
+	_ = client.Close()
+}
+
 func (p *Proxy) serve(ctx context.Context, client net.Conn) {
-	defer client.Close()
+	defer p.drop(client)
 	if !p.flows(ctx) {
 		return
 	}
