@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
@@ -17,7 +18,7 @@ const keepDropped = 7 * 24 * time.Hour
 // Jobs returns the background work that this server offers to do, and that one server at a time does.
 func (c *Catalog) Jobs() []background.Job {
 	jobs := []background.Job{
-		{Name: "purge", Every: time.Hour, Run: c.purgeDropped},
+		{Name: "purge", Every: time.Hour, Run: c.hourly},
 		{Name: "events", Every: min(c.settings.Duration(config.KeepEvents), time.Minute), Run: c.expireEvents},
 	}
 	if setting := partitionJobOff(c.settings); setting != nil {
@@ -39,6 +40,18 @@ func partitionJobOff(settings config.Values) *config.Setting {
 	default:
 		return nil
 	}
+}
+
+func (c *Catalog) hourly(ctx context.Context) error {
+	return errors.Join(c.checkDurability(ctx), c.purgeDropped(ctx))
+}
+
+func (c *Catalog) checkDurability(ctx context.Context) error {
+	unsafe, err := c.store.Latest(ctx).UnsafeSettings()
+	if len(unsafe) > 0 {
+		c.log.Warn("a crash of the database can lose acknowledged changes, as it is set not to flush each commit", zap.Strings("settings", unsafe))
+	}
+	return err
 }
 
 func (c *Catalog) purgeDropped(ctx context.Context) error {

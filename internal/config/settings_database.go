@@ -10,6 +10,10 @@ var (
 		Name: "datanucleus.connectionPool.maxPoolSize", Default: "16", check: isPositiveNumber,
 		Usage: "the most connections that one server opens to the database; less than 4 counts as 4",
 	})
+	DatabaseTimeout = database.declare(Setting{
+		Name: "metastore.database.ping.timeout", Default: "5s", check: isPositiveDuration,
+		Usage: "how long the database may leave a ping unanswered before the calls that wait for it fail; it does not limit a statement",
+	})
 	DatabaseRetries = database.declare(Setting{
 		Name: "metastore.hmshandler.retry.attempts", OldName: "hive.hmshandler.retry.attempts", Default: "10", check: isCount,
 		Usage: "how often a starting server tries again to reach a database that is not up",

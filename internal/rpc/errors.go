@@ -83,8 +83,11 @@ func applicationException(call wire.Message, kind int32, text string) reply {
 
 // publicError keeps SQL and other internals from the client. They are in the log.
 func publicError(err error) catalog.Error {
-	if errors.Is(err, store.ErrUnknownOutcome) { // It comes first, as a client would take a refusal beside it for proof that nothing has changed.
-		return catalog.Error{Message: store.ErrUnknownOutcome.Error()}
+	// These come first, as a client would take a refusal beside them for the state of the catalog.
+	for _, cause := range []error{store.ErrUnknownOutcome, store.ErrDiskFull, store.ErrReadOnly, store.ErrSpool} {
+		if errors.Is(err, cause) {
+			return catalog.Error{Message: cause.Error()}
+		}
 	}
 	if refusal, ok := errors.AsType[*catalog.Error](err); ok {
 		return *refusal

@@ -17,11 +17,11 @@ import (
 
 const probeTimeout = 3 * time.Second
 
-func (s *Server) serveHTTP(core *catalog.Catalog, metrics prometheus.Gatherer) {
+func (s *Server) serveHTTP(_ *catalog.Catalog, metrics prometheus.Gatherer) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		if err := s.ready(r.Context(), core); err != nil {
+		if err := s.ready(r.Context()); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
@@ -36,13 +36,13 @@ func (s *Server) serveHTTP(core *catalog.Catalog, metrics prometheus.Gatherer) {
 	}()
 }
 
-func (s *Server) ready(ctx context.Context, core *catalog.Catalog) error {
+func (s *Server) ready(ctx context.Context) error {
 	if s.stopping.Err() != nil {
 		return errors.New("the server is stopping")
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	if _, err := core.UUID(ctx); err != nil {
+	if err := s.store.Ready(ctx); err != nil {
 		return errors.New("the database does not answer")
 	}
 	return nil

@@ -2,13 +2,8 @@ package store
 
 import (
 	"database/sql"
-	"errors"
-	"strings"
 
-	gosqlite "github.com/glebarez/go-sqlite"
 	"github.com/glebarez/sqlite"
-	gomysql "github.com/go-sql-driver/mysql"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/pressly/goose/v3"
 	"gorm.io/driver/mysql"
@@ -29,6 +24,10 @@ type dialect struct {
 	now          string // in milliseconds
 	// unindexedName equals the column name, but keeps the planner from scanning in the primary key's order.
 	unindexedName string
+
+	// limitWrite is an expression that sets up a write's transaction. evictStalled is a statement. Each takes stalledAfter, in milliseconds.
+	limitWrite, evictStalled string
+	unsafeSettings           string
 
 	listTables string
 	// lockSchema selects whether it has taken a lock, which ends with unlockSchema or with its connection.
@@ -59,6 +58,14 @@ var postgresDialect = &dialect{
 	unindexedName: "name || ''",
 	now:           "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
 
+	// Behind PgBouncer, what was set for the session does not reach the transaction.
+	limitWrite: "set_config('idle_in_transaction_session_timeout', '%[1]d', true) || set_config('lock_timeout', '%[1]d', true) || " +
+		"CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) ELSE '' END",
+	// A transaction does not count as idle while a batch of statements or a result is half sent.
+	evictStalled: "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_xid = (SELECT xmax FROM ms_state WHERE id = 1) " +
+		"AND wait_event_type = 'Client' AND state_change < now() - interval '%d milliseconds'",
+	unsafeSettings: "SELECT 'fsync' WHERE current_setting('fsync') = 'off'",
+
 	// Hive's tables count in any schema: a URL that lacks their schema must not pass for an empty database.
 	listTables:   "SELECT relname FROM pg_class WHERE relkind = 'r' AND (pg_table_is_visible(oid) OR relname NOT LIKE 'ms%')",
 	lockSchema:   "SELECT pg_try_advisory_lock(hashtext('ms_migrations'))",
@@ -77,6 +84,9 @@ var mysqlDialect = &dialect{
 	now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
 	unindexedName: "name", // Its own sort would look at the first 1,024 bytes of an expression only.
 
+	unsafeSettings: "SELECT 'innodb_flush_log_at_trx_commit' FROM DUAL WHERE @@innodb_flush_log_at_trx_commit IN (0, 2) " +
+		"UNION ALL SELECT 'sync_binlog' FROM DUAL WHERE @@log_bin AND @@sync_binlog <> 1",
+
 	listTables:   "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()",
 	lockSchema:   "SELECT GET_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64), 0)",
 	unlockSchema: "SELECT RELEASE_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64))",
@@ -93,34 +103,4 @@ func oneOf[T any](d *dialect, column string, values []T) query {
 	default:
 		return sqlf(column+" IN ?", values)
 	}
-}
-
-// isTransient reports a transaction that was undone and may succeed if it is run again.
-func isTransient(err error) bool {
-	const serializationFailure, deadlockDetected, mysqlDeadlock, sqliteBusy = "40001", "40P01", 1213, 5
-	if cause, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return cause.Code == serializationFailure || cause.Code == deadlockDetected
-	}
-	if cause, ok := errors.AsType[*gomysql.MySQLError](err); ok {
-		return cause.Number == mysqlDeadlock
-	}
-	cause, ok := errors.AsType[*gosqlite.Error](err)
-	return ok && cause.Code()&0xff == sqliteBusy
-}
-
-// isRefusal reports that PostgreSQL has answered a statement with an error, after which the transaction cannot have committed.
-func isRefusal(err error) bool {
-	cause, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && cause.SeverityUnlocalized == "ERROR"
-}
-
-func isPacketTooLarge(err error) bool {
-	const packetTooLarge = 1153
-	cause, ok := errors.AsType[*gomysql.MySQLError](err)
-	return errors.Is(err, gomysql.ErrPktTooLarge) || ok && (cause.Number == packetTooLarge || strings.Contains(cause.Message, "max_allowed_packet")) // MariaDB has other numbers for it.
-}
-
-func isUnknownDatabase(err error) bool {
-	const unknownDatabase = 1049
-	return errors.Is(err, &gomysql.MySQLError{Number: unknownDatabase})
 }

@@ -103,9 +103,11 @@ func TestExpiryLetsAWriterInAfterEveryPage(t *testing.T) {
 		expired := make(chan error, 1)
 		go func() { expired <- s.ExpireEvents(t.Context(), time.Unix(2, 0)) }()
 		for oldest := int64(1); oldest <= 2*pageSize+10; {
-			page := <-s.writes.waiting
+			awaitWaiting(t, s, 1)
+			page := s.writes.take(1)[0]
 			writer := &pendingWrite{ctx: t.Context(), change: func(tx *Tx) error { return tx.Record(event) }}
-			s.commit([]*pendingWrite{page, writer})
+			group := []*pendingWrite{page, writer}
+			s.commit(s.beginAgain(group), group)
 			close(page.done)
 			require.NoError(t, writer.err)
 			next := eventRowIDs(t, s)[0]

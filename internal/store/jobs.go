@@ -72,5 +72,9 @@ func (s *ObjectStore) writeAside(ctx context.Context, statement func(*gorm.DB) *
 	if s.dialect == sqliteDialect {
 		return s.Write(ctx, func(tx *Tx) error { return failure(statement(tx.writer()).Error) })
 	}
-	return failure(statement(s.db.WithContext(ctx)).Error)
+	err := statement(s.db.WithContext(ctx)).Error
+	if isReadOnly(err) {
+		s.seekPrimary()
+	}
+	return failure(err)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"errors"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -22,26 +21,25 @@ type pipeline struct {
 	ended  bool
 }
 
-func newPipeline(pool *sql.DB) (*pipeline, error) {
-	conn, err := pool.Conn(context.Background())
+func newPipeline(conn *sql.Conn) *pipeline {
 	p := &pipeline{Conn: conn, queued: &pgx.Batch{}}
 	p.queued.Queue("BEGIN ISOLATION LEVEL READ COMMITTED") // A stricter level would take its snapshot before it waits for the lock.
-	return p, err
+	return p
 }
 
 // flush sends what is queued. After an error of the database, none of the later statements has run.
-func (p *pipeline) flush() error {
+func (p *pipeline) flush(ctx context.Context) error {
 	batch := p.queued
 	if p.queued = (&pgx.Batch{}); batch.Len() == 0 {
 		return nil
 	}
-	return p.Raw(func(conn any) error { return conn.(*stdlib.Conn).Conn().SendBatch(context.Background(), batch).Close() })
+	return p.Raw(func(conn any) error { return conn.(*stdlib.Conn).Conn().SendBatch(ctx, batch).Close() })
 }
 
 // scanRow sends a query of one row with what is queued.
-func (p *pipeline) scanRow(text string, columns ...any) error {
+func (p *pipeline) scanRow(ctx context.Context, text string, columns ...any) error {
 	p.queued.Queue(text).QueryRow(func(row pgx.Row) error { return row.Scan(columns...) })
-	return p.flush()
+	return p.flush(ctx)
 }
 
 // counted marks the context of a statement whose count of rows matters.
@@ -51,13 +49,13 @@ func (p *pipeline) ExecContext(ctx context.Context, text string, args ...any) (_
 	var count int64
 	p.queued.Queue(text, args...).Exec(func(tag pgconn.CommandTag) error { count = tag.RowsAffected(); return nil })
 	if ctx.Value(counted{}) != nil || p.queued.Len() >= maxQueued {
-		err = p.flush()
+		err = p.flush(ctx)
 	}
 	return driver.RowsAffected(count), err
 }
 
 func (p *pipeline) QueryContext(ctx context.Context, text string, args ...any) (*sql.Rows, error) {
-	if err := p.flush(); err != nil {
+	if err := p.flush(ctx); err != nil {
 		return nil, err
 	}
 	return p.Conn.QueryContext(ctx, text, args...)
@@ -70,15 +68,15 @@ func (p *pipeline) Commit() error {
 		}
 		return nil
 	})
-	return p.flush()
+	return p.flush(context.Background())
 }
 
-// Rollback also follows a commit, and gives the connection back.
+// Rollback also follows a commit.
 func (p *pipeline) Rollback() (err error) {
 	if !p.ended {
 		if _, err = p.Conn.ExecContext(context.Background(), "ROLLBACK"); err != nil {
-			_ = p.Raw(func(any) error { return driver.ErrBadConn }) // Its transaction must not reach the next user.
+			discard(p.Conn) // Its transaction must not reach the next user.
 		}
 	}
-	return errors.Join(err, p.Close())
+	return err
 }

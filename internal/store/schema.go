@@ -74,14 +74,14 @@ func ReadSchema(ctx context.Context, settings config.Values) (Schema, error) {
 	}
 	var schema Schema
 	looking := source
-	if source.openExisting != nil {
-		looking.open = source.openExisting
+	if source.existing != nil {
+		looking.connector = source.existing
 	}
 	err = looking.use(ctx, func(s *ObjectStore) (err error) {
 		schema, err = s.schema(ctx)
 		return err
 	})
-	if schema.source = source; source.openExisting != nil && isUnknownDatabase(err) {
+	if schema.source = source; source.existing != nil && isUnknownDatabase(err) {
 		return schema, nil
 	}
 	return schema, err

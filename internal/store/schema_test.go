@@ -16,16 +16,16 @@ func TestADatabaseOfHivesIsRefusedAndLeftAlone(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, url string) {
 		source, err := parseSource(storetest.Settings(url))
 		require.NoError(t, err)
-		pool, err := source.open()
+		s, err := source.open()
 		require.NoError(t, err)
-		db, err := gorm.Open(source.dialect.gorm(pool))
+		db, err := gorm.Open(source.dialect.gorm(s.pool))
 		require.NoError(t, err)
 		require.NoError(t, db.Exec("CREATE TABLE "+db.Statement.Quote("TBLS")+" (id INTEGER)").Error)
 
 		_, err = Open(t.Context(), storetest.Settings(url))
 		require.ErrorIs(t, err, errHiveSchema)
 		assert.False(t, db.Migrator().HasTable("ms_migrations"))
-		require.NoError(t, pool.Close())
+		require.NoError(t, s.Close())
 	})
 }
 

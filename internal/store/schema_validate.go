@@ -71,7 +71,7 @@ func (in Inspection) Tables() error {
 		return err
 	}
 	ctx := in.r.db.Statement.Context
-	inMemory := source{name: "memory", dialect: sqliteDialect, connections: 1, open: func() (*sql.DB, error) { return sql.Open("sqlite", ":memory:") }}
+	inMemory := source{name: "memory", dialect: sqliteDialect, connections: 1, openFile: func() (*sql.DB, error) { return sql.Open("sqlite", ":memory:") }}
 	return inMemory.use(ctx, func(model *ObjectStore) error {
 		if err := model.prepare(ctx); err != nil {
 			return err

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"database/sql"
+	"database/sql/driver"
 	"fmt"
 	"regexp"
 	"strings"
@@ -21,14 +22,20 @@ var stalledAfter = 30 * time.Second
 
 // source is a parsed database location. Neither its name nor an error about it holds a password.
 type source struct {
-	name    string
-	file    string
-	dialect *dialect
-	open    func() (*sql.DB, error)
-	// openExisting is set if open would create a missing database, and does not.
-	openExisting func() (*sql.DB, error)
-
+	name        string
+	file        string
+	dialect     *dialect
 	connections int // at most
+
+	openFile func() (*sql.DB, error) // for SQLite
+
+	// The rest is for a database server.
+	connector driver.Connector
+	// existing is set if connector would create a missing database, and does not.
+	existing    driver.Connector
+	sockets     *sockets
+	maxIdleTime time.Duration // or 0
+	patience    time.Duration // with a database that does not answer
 }
 
 // A mistyped URL, another driver's connection string or a template's placeholder must not become the name of a new, empty file.
@@ -38,6 +45,7 @@ var notAFile = regexp.MustCompile(`(?i)^[a-z][\w+]*:|://|:.*@|@tcp\(|:\d+(/|$)|^
 func parseSource(settings config.Values) (source, error) {
 	parsed, err := parseLocation(strings.TrimSpace(settings.Get(config.Database)), settings)
 	parsed.connections = max(settings.Number(config.DatabaseConnections), minConnections)
+	parsed.patience = settings.Duration(config.DatabaseTimeout)
 	return parsed, cmp.Or(err, refuseTrustStore(settings))
 }
 

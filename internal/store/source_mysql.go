@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -20,13 +19,13 @@ func mysqlSource(u *databaseURL) (source, error) {
 	if u.database == "" {
 		return source{}, errors.New("the database's URL has no name after the host")
 	}
-	connector := &mysqlConnector{}
+	connector, sockets := &mysqlConnector{}, &sockets{}
 	shared, security := mysqlConfig(u), takeMySQLTLS(u)
 	hosts := u.hosts
 	if u.failover == "replication" { // The others are replicas, even if they would take a write.
 		hosts = hosts[:1]
 	}
-	shared.RejectReadOnly = len(hosts) > 1 // Gives up a connection to a primary that has been demoted.
+	shared.DialFunc = sockets.dial
 	for _, host := range hosts {
 		address, config := url.URL{Host: host}, shared.Clone()
 		name := cmp.Or(address.Hostname(), "localhost")
@@ -34,10 +33,11 @@ func mysqlSource(u *databaseURL) (source, error) {
 		config.TLS, config.AllowFallbackToPlaintext = security.config(name), security.level == tlsPreferred
 		connector.hosts = append(connector.hosts, config)
 	}
-	parsed := source{name: u.String(), dialect: mysqlDialect, open: connector.open}
+	parsed := source{name: u.String(), dialect: mysqlDialect, connector: connector, sockets: sockets}
+	parsed.maxIdleTime = stalledAfter / 3 // MySQL's timeout ends idle connections too.
 	if u.options.takeFlag("createDatabaseIfNotExist", false) {
 		connector.mayCreate.Store(true)
-		parsed.openExisting = (&mysqlConnector{hosts: connector.hosts}).open
+		parsed.existing = &mysqlConnector{hosts: connector.hosts}
 	}
 	return parsed, u.options.finish()
 }
@@ -53,7 +53,7 @@ func mysqlConfig(u *databaseURL) *mysql.Config {
 	config.InterpolateParams = true // One round trip for a statement instead of three.
 	config.ClientFoundRows = true   // Count the rows that an update matches, as the others do.
 	config.MaxAllowedPacket = 0     // Ask the server.
-	config.Params = map[string]string{"wait_timeout": fmt.Sprint(stalledAfter.Seconds())}
+	config.Params = map[string]string{"wait_timeout": fmt.Sprint(stalledAfter.Seconds()), "autocommit": "1"}
 	return config
 }
 
@@ -62,12 +62,6 @@ type mysqlConnector struct {
 	hosts []*mysql.Config
 	// mayCreate ends with the first connection: a database that vanishes later must not come back empty.
 	mayCreate atomic.Bool
-}
-
-func (c *mysqlConnector) open() (*sql.DB, error) {
-	pool := sql.OpenDB(c)
-	pool.SetConnMaxIdleTime(stalledAfter / 3) // MySQL's timeout ends idle connections too.
-	return pool, nil
 }
 
 func (*mysqlConnector) Driver() driver.Driver { return mysql.MySQLDriver{} }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -45,20 +45,26 @@ func postgresSource(u *databaseURL) (source, error) {
 		}
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, loginTimeout, connectTimeout)
-	open := func() (*sql.DB, error) { return openPostgres(config, statementTimeout), nil }
-	return source{name: u.String(), dialect: postgresDialect, open: open}, nil
+	sockets := &sockets{}
+	config.DialFunc = sockets.dial
+	return source{name: u.String(), dialect: postgresDialect, connector: postgresConnector(config, statementTimeout), sockets: sockets}, nil
 }
 
-func openPostgres(config *pgx.ConnConfig, statementTimeout time.Duration) *sql.DB {
+func postgresConnector(config *pgx.ConnConfig, statementTimeout time.Duration) driver.Connector {
 	limit := stalledAfter.Milliseconds()
 	limits := fmt.Sprintf("SET idle_in_transaction_session_timeout = %d; SET lock_timeout = %d", limit, 4*limit)
 	if statementTimeout > 0 {
 		limits += fmt.Sprintf("; SET statement_timeout = %d", min(statementTimeout, 24*time.Hour).Milliseconds())
 	}
-	return stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+	return stdlib.GetConnector(*config, stdlib.OptionShouldPing(mayBeStale), stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, limits)
 		return err
 	}))
+}
+
+// mayBeStale adds to pgx's rule, by which each connection that was used just before a restart would fail a call.
+func mayBeStale(_ context.Context, idle stdlib.ShouldPingParams) bool {
+	return idle.IdleDuration > time.Second || !isQuiet(idle.Conn.PgConn().Conn())
 }
 
 // libpqOptions translates the options of Java's driver. PostgreSQL would take any that are left for run-time parameters.

@@ -10,7 +10,7 @@ import (
 
 func sqliteSource(path string) (source, error) {
 	path, err := filepath.Abs(path)
-	return source{name: path, file: path, dialect: sqliteDialect, open: func() (*sql.DB, error) { return openSQLite(path) }}, err
+	return source{name: path, file: path, dialect: sqliteDialect, openFile: func() (*sql.DB, error) { return openSQLite(path) }}, err
 }
 
 func openSQLite(path string) (*sql.DB, error) {

@@ -89,6 +89,9 @@ func TestThePoolHasTheSizeOfTheSettingButNeverTooFew(t *testing.T) {
 		for size, want := range map[string]int{"1": minConnections, "30": 30} {
 			s, err := Open(t.Context(), storetest.Settings(url, config.DatabaseConnections.Name, size))
 			require.NoError(t, err)
+			if s.watch != nil {
+				want--
+			}
 			assert.Equal(t, want, s.pool.Stats().MaxOpenConnections)
 			require.NoError(t, s.Close())
 		}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -33,7 +34,10 @@ func (s *spool) add(descriptorID int64, path string, body []byte) error {
 	if len(s.memory) < spoolMemory {
 		return nil
 	}
-	return s.spill()
+	if err := s.spill(); err != nil {
+		return fmt.Errorf("%w: %w", ErrSpool, err)
+	}
+	return nil
 }
 
 func (s *spool) spill() (err error) {

@@ -28,22 +28,15 @@ const MaxObjectSize = 30 << 20
 // MaxName limits the bytes in the name of anything but a partition.
 const MaxName = 256
 
-var (
-	// ErrDatabase marks a failure of the database. Its cause may quote SQL, and is for the log only.
-	ErrDatabase = errors.New("the metastore's database failed")
-	// ErrUnknownOutcome marks a write whose commit got no clear answer. It is an ErrDatabase too. After any other error, nothing has changed.
-	ErrUnknownOutcome = errors.New("the metastore's database did not confirm the commit, so the change may have been made")
-	// ErrTooLarge marks an object past MaxObjectSize, or past what the database takes in one statement.
-	ErrTooLarge = errors.New("too large to store")
-)
-
 // ObjectStore is an open database. It is safe for concurrent use.
 type ObjectStore struct {
-	db      *gorm.DB
-	pool    *sql.DB
-	dialect *dialect
-	source  source
-	writes  writeQueue
+	db        *gorm.DB
+	pool      *sql.DB
+	dialect   *dialect
+	source    source
+	lockState string
+	watch     *watch // or nil, for a file
+	writes    writeQueue
 }
 
 // Open connects to the database that the settings name, and creates the schema if it is empty.
@@ -53,28 +46,47 @@ func Open(ctx context.Context, settings config.Values) (*ObjectStore, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.connect(ctx, func(s *ObjectStore) error { return s.prepare(ctx) })
+	return source.connect(ctx, func(s *ObjectStore) error {
+		if err := s.prepare(ctx); err != nil || s.watch == nil {
+			return err
+		}
+		return s.watch.start(ctx, s.dropIdle)
+	})
 }
 
 // connect returns the database once start has succeeded on it.
 func (source source) connect(ctx context.Context, start func(*ObjectStore) error) (*ObjectStore, error) {
-	pool, err := source.open()
+	s, err := source.open()
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w", source.name, err)
 	}
-	pool.SetMaxOpenConns(source.connections)
-	pool.SetMaxIdleConns(source.connections)
-	s := &ObjectStore{pool: pool, dialect: source.dialect, source: source, writes: newWriteQueue()}
-	err = whileBusy(ctx, func() error { return pool.PingContext(ctx) }) // SQLite does not wait for another process to set up a new file.
+	err = whileBusy(ctx, func() error { return s.pool.PingContext(ctx) }) // SQLite does not wait for another process to set up a new file.
 	if err == nil {
-		s.db, err = gorm.Open(s.dialect.gorm(pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
+		s.db, err = gorm.Open(s.dialect.gorm(s.pool), &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true})
 	}
 	if err == nil {
 		err = start(s)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", source.name, err), pool.Close())
+		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", source.name, err), s.Close())
 	}
+	return s, nil
+}
+
+// open makes no connection yet.
+func (source source) open() (_ *ObjectStore, err error) {
+	s := &ObjectStore{dialect: source.dialect, source: source, lockState: source.dialect.lockState(), writes: writeQueue{turn: make(chan struct{}, 1)}}
+	size := source.connections
+	if source.connector != nil {
+		s.watch = newWatch(source)
+		s.pool = sql.OpenDB(s.watch)
+		size-- // The watch has the last.
+	} else if s.pool, err = source.openFile(); err != nil {
+		return nil, err
+	}
+	s.pool.SetMaxOpenConns(size)
+	s.pool.SetMaxIdleConns(size)
+	s.pool.SetConnMaxIdleTime(source.maxIdleTime)
 	return s, nil
 }
 
@@ -88,7 +100,12 @@ func (source source) use(ctx context.Context, job func(*ObjectStore) error) erro
 }
 
 // Close releases the connections.
-func (s *ObjectStore) Close() error { return s.pool.Close() }
+func (s *ObjectStore) Close() error {
+	if s.watch != nil {
+		s.watch.stop()
+	}
+	return s.pool.Close()
+}
 
 // String names the database, without any password.
 func (s *ObjectStore) String() string { return s.source.name }
@@ -118,18 +135,6 @@ func Find[T any](ctx context.Context, s *ObjectStore, query func(*Reader) (T, er
 		return err
 	})
 	return found, err
-}
-
-// failure marks the error of a statement.
-func failure(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case isPacketTooLarge(err):
-		return fmt.Errorf("the change is %w: it exceeds MySQL's max_allowed_packet", ErrTooLarge)
-	default:
-		return fmt.Errorf("%w: %w", ErrDatabase, err)
-	}
 }
 
 func encode(object thrift.TStruct) ([]byte, error) {

@@ -72,7 +72,7 @@ func TestAFailingChangeLeavesNoTraceAndSparesItsGroup(t *testing.T) {
 		} {
 			group = append(group, &pendingWrite{ctx: t.Context(), change: change})
 		}
-		s.commit(append([]*pendingWrite{}, group...))
+		s.commit(s.beginAgain(group), group)
 
 		for i, write := range group {
 			assert.Equal(t, i != 0 && i != 5, write.err != nil, "%d: %v", i, write.err)
@@ -96,7 +96,7 @@ func TestAStatementThatTheDatabaseRefusesFailsOnlyItsOwnChange(t *testing.T) {
 		for _, change := range []func(*Tx) error{adding("a"), duplicate, adding("b"), duplicate} {
 			group = append(group, &pendingWrite{ctx: t.Context(), change: change})
 		}
-		s.commit(append([]*pendingWrite{}, group...))
+		s.commit(s.beginAgain(group), group)
 		for i, write := range group {
 			assert.Equal(t, i%2 == 1, errors.Is(write.err, ErrDatabase), "%d: %v", i, write.err)
 		}

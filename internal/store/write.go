@@ -2,12 +2,11 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"math/bits"
-	"math/rand/v2"
-	"slices"
-	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -16,7 +15,6 @@ import (
 )
 
 const (
-	maxGroup      = 64
 	maxAttempts   = 5
 	maxBatchBytes = 2 << 20
 )
@@ -24,6 +22,7 @@ const (
 // Tx is a write transaction. It has the database to itself: no other write runs, on any server.
 type Tx struct {
 	Reader
+	conn     *sql.Conn
 	pipeline *pipeline // or nil
 	state    stateRow
 	now      int64
@@ -31,85 +30,92 @@ type Tx struct {
 	wrote    bool // whether the running change has altered anything
 }
 
-type pendingWrite struct {
-	ctx    context.Context
-	change func(*Tx) error
-	err    error
-	done   chan struct{}
-}
-
-type writeQueue struct {
-	waiting chan *pendingWrite
-	turn    chan struct{}
-}
-
-func newWriteQueue() writeQueue {
-	return writeQueue{make(chan *pendingWrite, maxGroup), make(chan struct{}, 1)}
-}
-
 // Write commits what change does, or nothing of it if it returns an error. It may be called more than
 // once, so it must have no effect outside tx, and it should be quick, as other writes wait.
 //
 // Changes that arrive while a commit is under way share the next one. Whichever of their callers
 // gets the turn runs them all, so a lone writer pays for no hand-over.
+//
+// The end of ctx withdraws a change that waits, and undoes one that runs. After that, Write waits for the commit.
 func (s *ObjectStore) Write(ctx context.Context, change func(tx *Tx) error) error {
 	write := &pendingWrite{ctx: ctx, change: change, done: make(chan struct{})}
-	s.writes.waiting <- write
+	s.writes.add(write)
 	for {
 		select {
 		case <-write.done:
 			return write.err
+		case <-ctx.Done():
+			if s.writes.withdraw(write) {
+				return ctx.Err()
+			}
+			<-write.done
+			return write.err
 		case s.writes.turn <- struct{}{}:
-			s.commitWaiting()
+			if !write.isDone() {
+				s.commitWaiting(ctx)
+			}
 			<-s.writes.turn
 		}
 	}
 }
 
-func (s *ObjectStore) commitWaiting() {
+// commitWaiting leaves the writes in the queue until it has the lock, so that their callers can withdraw them.
+func (s *ObjectStore) commitWaiting(ctx context.Context) {
 	var group []*pendingWrite
-	for len(s.writes.waiting) > 0 && len(group) < maxGroup {
-		group = append(group, <-s.writes.waiting)
+	if tx, err := s.begin(ctx); err == nil {
+		group = s.writes.take(maxGroup)
+		s.commit(tx, group)
+	} else if ctx.Err() == nil {
+		group = s.writes.take(math.MaxInt)
+		fail(group, err)
 	}
-	s.commit(slices.Clone(group))
 	for _, write := range group {
 		close(write.done)
 	}
 }
 
-// commit sets the outcome of every write in group.
-func (s *ObjectStore) commit(group []*pendingWrite) {
-	for attempt := 1; len(group) > 0; {
-		culprit, err := s.attempt(group)
+// commit sets the outcome of every write in group, and ends tx.
+func (s *ObjectStore) commit(tx *Tx, group []*pendingWrite) {
+	for attempt := 1; tx != nil; tx = s.beginAgain(group) {
+		culprit, err := tx.attempt(group)
+		s.end(tx, err)
 		switch {
 		case err == nil:
 			return
 		case isTransient(err) && attempt < maxAttempts:
-			time.Sleep(rand.N(10 * time.Millisecond << attempt))
+			pauseAfter(attempt)
 			attempt++
-		case culprit >= 0:
-			group[culprit].err = err
-			group = slices.Delete(group, culprit, culprit+1)
+		case culprit > 0: // It was judged against changes that are undone now, so it runs again after their commit.
+			s.commit(s.beginAgain(group[:culprit]), group[:culprit])
+			group = group[culprit:]
+		case culprit == 0:
+			group[0].err, group = err, group[1:]
 		default:
-			for _, write := range group {
-				write.err = err
-			}
+			fail(group, err) // Refusals too, which may rest on the changes before them.
 			return
 		}
 	}
 }
 
-// attempt runs group in one transaction. A change that refuses before it writes leaves the others
+// beginAgain returns nil if group is empty, or if it has failed for want of a transaction.
+func (s *ObjectStore) beginAgain(group []*pendingWrite) *Tx {
+	if len(group) == 0 {
+		return nil
+	}
+	tx, err := s.begin(context.Background())
+	fail(group, err)
+	return tx
+}
+
+func fail(group []*pendingWrite, err error) {
+	for _, write := range group {
+		write.err = err
+	}
+}
+
+// attempt runs group and commits it. A change that refuses before it writes leaves the others
 // alone. One that fails later is the culprit: all is rolled back, for the rest to run again.
-func (s *ObjectStore) attempt(group []*pendingWrite) (culprit int, err error) {
-	tx, err := s.begin()
-	if err != nil {
-		return -1, failure(err)
-	}
-	defer tx.db.Rollback()
-	if err := tx.lock(); err != nil {
-		return -1, err
-	}
+func (tx *Tx) attempt(group []*pendingWrite) (culprit int, err error) {
 	before, writer := tx.state, -1 // the last change that has written
 	for i, write := range group {
 		if err := tx.flush(); err != nil {
@@ -131,22 +137,9 @@ func (s *ObjectStore) attempt(group []*pendingWrite) (culprit int, err error) {
 	return -1, err
 }
 
-func (s *ObjectStore) begin() (*Tx, error) {
-	tx := &Tx{Reader: Reader{dialect: s.dialect}}
-	if !s.dialect.hasPipelines {
-		tx.db = s.db.Begin()
-		return tx, tx.db.Error
-	}
-	var err error
-	tx.pipeline, err = newPipeline(s.pool)
-	tx.db = s.db.WithContext(context.Background())
-	tx.db.Statement.ConnPool = tx.pipeline
-	return tx, err
-}
-
 func (tx *Tx) commit() error {
 	err := tx.db.Commit().Error
-	if err == nil || isRefusal(err) || isTransient(err) || isPacketTooLarge(err) {
+	if err == nil || isUndone(err) {
 		return failure(err)
 	}
 	return fmt.Errorf("%w: %w", ErrUnknownOutcome, failure(err))
@@ -156,7 +149,7 @@ func (tx *Tx) flush() error {
 	if tx.pipeline == nil {
 		return nil
 	}
-	return failure(tx.pipeline.flush())
+	return failure(tx.pipeline.flush(context.Background()))
 }
 
 func (w *pendingWrite) run(tx *Tx) (err error) {
@@ -164,20 +157,10 @@ func (w *pendingWrite) run(tx *Tx) (err error) {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	return w.change(tx)
-}
-
-func (tx *Tx) lock() error {
-	text := "SELECT id, last_id, last_event, last_txn, " + tx.dialect.now + " FROM ms_state WHERE id = 1" + tx.dialect.forUpdate
-	columns := []any{&tx.state.ID, &tx.state.LastID, &tx.state.LastEvent, &tx.state.LastTxn, &tx.now}
-	if tx.pipeline != nil {
-		return failure(tx.pipeline.scanRow(text, columns...))
+	if err := w.change(tx); err != nil {
+		return err
 	}
-	err := tx.scan(sqlf(text), func() error { return nil }, columns...)
-	if err == nil && tx.state.ID == 0 {
-		return failure(errors.New("the row of ms_state is missing"))
-	}
-	return err
+	return w.ctx.Err()
 }
 
 func (tx *Tx) saveState(before stateRow) error {
