@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"slices"
@@ -17,7 +18,17 @@ import (
 type Reader struct {
 	db      *gorm.DB
 	dialect *dialect
+	failed  error // the first failure of a query
 }
+
+func (r *Reader) failure(err error) error {
+	err = failure(err)
+	r.failed = cmp.Or(r.failed, err)
+	return err
+}
+
+// verdict returns the outcome of work that has returned err. What it concluded from part of a result counts for nothing.
+func (r *Reader) verdict(err error) error { return cmp.Or(r.failed, err) }
 
 // query is SQL with ? for each argument.
 type query struct {
@@ -63,18 +74,18 @@ func unlessEnough(err error) error {
 func (r *Reader) scan(q query, visit func() error, columns ...any) error {
 	rows, err := r.db.Raw(q.text, q.args...).Rows()
 	if err != nil {
-		return failure(err)
+		return r.failure(err)
 	}
 	defer rows.Close()
 	for rows.Next() {
 		if err := rows.Scan(columns...); err != nil {
-			return failure(err)
+			return r.failure(err)
 		}
 		if err := visit(); err != nil {
 			return err
 		}
 	}
-	return failure(rows.Err())
+	return r.failure(rows.Err())
 }
 
 // values returns the one column of a query, never as a nil slice.
@@ -103,7 +114,7 @@ var always = sqlf("1 = 1")
 // find returns the models that a condition selects.
 func find[T any](r *Reader, condition query, order string) (all []*T, _ error) {
 	err := r.db.Where(condition.text, condition.args...).Order(order).Find(&all).Error
-	return all, failure(err)
+	return all, r.failure(err)
 }
 
 // findFor is find for all values of a column. The order holds within each batch.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,5 +33,15 @@ func TestALongReadStopsWithItsContext(t *testing.T) {
 		assert.ErrorIs(t, err, context.Canceled)
 		require.NoError(t, s.Write(t.Context(), adding("a")))
 		assert.Equal(t, []string{"a"}, catalogNames(t, s))
+	})
+}
+
+func TestNothingIsConcludedFromAQueryThatFailed(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *ObjectStore) {
+		for _, conclusion := range []error{nil, errors.New("not found")} {
+			careless := func(r *Reader) error { _, _ = values[int](r, sqlf("not SQL")); return conclusion }
+			assert.ErrorIs(t, s.Read(t.Context(), careless), ErrDatabase)
+			assert.ErrorIs(t, s.Write(t.Context(), func(tx *Tx) error { return careless(&tx.Reader) }), ErrDatabase)
+		}
 	})
 }

@@ -125,7 +125,8 @@ func (s *ObjectStore) Read(ctx context.Context, read func(*Reader) error) error 
 		return failure(tx.Error)
 	}
 	defer tx.Rollback()
-	return read(&Reader{db: tx, dialect: s.dialect})
+	r := &Reader{db: tx, dialect: s.dialect}
+	return r.verdict(read(r))
 }
 
 // Find returns what query finds in one snapshot.

@@ -121,7 +121,7 @@ func (tx *Tx) attempt(group []*pendingWrite) (culprit int, err error) {
 		if err := tx.flush(); err != nil {
 			return writer, err
 		}
-		tx.wrote = false
+		tx.wrote, tx.failed = false, nil
 		if write.err = write.run(tx); write.err != nil && (tx.wrote || errors.Is(write.err, ErrDatabase)) {
 			return i, write.err
 		} else if tx.wrote {
@@ -157,7 +157,7 @@ func (w *pendingWrite) run(tx *Tx) (err error) {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	if err := w.change(tx); err != nil {
+	if err := tx.verdict(w.change(tx)); err != nil {
 		return err
 	}
 	return w.ctx.Err()
