@@ -1,10 +1,17 @@
 package e2e
 
 import (
+	"context"
+	"sync"
 	"testing"
 	"time"
 
+	"go.uber.org/zap"
+
 	"metastore/internal/config"
+	"metastore/internal/server"
+	"metastore/internal/store/storetest"
+	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
@@ -62,6 +69,74 @@ func TestIcebergConditionalReplayKeepsALaterAlterOrRepointing(t *testing.T) {
 		for _, later := range [][2]string{{"comment", "later"}, {"metadata_location", e.icebergFile("00007-z")}} {
 			e.NoError(e.alterStored("t", func(t *hms.Table) { t.Parameters[later[0]] = later[1] }))
 			e.succeedsWithoutEffect(func() error { return e.icebergSwap(e.Client, commit) })
+		}
+	})
+}
+
+// stallingDisk holds up the first look at a directory until its call has been cancelled and the test lets it go.
+type stallingDisk struct {
+	warehouse.Local
+	once                        sync.Once
+	stalled, cancelled, release chan struct{}
+}
+
+func (d *stallingDisk) Summarize(ctx context.Context, dir string, limit int) (warehouse.Summary, error) {
+	d.once.Do(func() {
+		close(d.stalled)
+		context.AfterFunc(ctx, func() { close(d.cancelled) })
+		<-d.release
+	})
+	return d.Local.Summarize(ctx, dir, limit)
+}
+
+func (e *env) await(what string, done <-chan struct{}) {
+	e.t.Helper()
+	select {
+	case <-done:
+	case <-time.After(time.Minute):
+		e.FailNow(what + " did not happen")
+	}
+}
+
+// abandon sends a request to a second server, and closes the connection while the request is stalled there.
+// The function that it returns lets the request go on, and waits for its end.
+func (e *env) abandon(database string, request func(*env) error) (finish func()) {
+	disk := &stallingDisk{stalled: make(chan struct{}), cancelled: make(chan struct{}), release: make(chan struct{})}
+	slow, err := server.Start(e.ctx, server.Options{Settings: storetest.Settings(database, config.Warehouse.Name, e.warehouse), Log: zap.NewNop(), Disk: disk})
+	e.NoError(err)
+	finish = sync.OnceFunc(func() {
+		close(disk.release)
+		e.NoError(slow.Stop())
+	})
+	e.t.Cleanup(finish)
+	first, outcome := *e, make(chan error, 1)
+	first.Client = e.dial(slow.URI())
+	go func() { outcome <- request(&first) }()
+	e.await("the stall", disk.stalled)
+	e.NoError(first.Close())
+	e.Error(<-outcome)
+	e.await("the cancellation", disk.cancelled)
+	return finish
+}
+
+func TestIcebergCommitWhoseConnectionHasClosedNeverLands(t *testing.T) {
+	t.Parallel()
+	storetest.Each(t, func(t *testing.T, url string) {
+		uri := serve(t, server.Options{Settings: storetest.Settings(url, config.Warehouse.Name, t.TempDir())})
+		for _, send := range []func(*env, *hms.Table) error{
+			(*env).icebergWrite, func(e *env, next *hms.Table) error { return e.icebergSwap(e.Client, next) },
+		} {
+			e := newEnv(t, &target{uri: uri})
+			commit := e.icebergCommit(e.createIceberg(), "00002-a")
+			attempt := func(e *env) error { return send(e, commit) }
+			e.abandon(url, attempt)()
+			e.icebergIsAt("00001-a")
+
+			finish := e.abandon(url, attempt)
+			e.NoError(attempt(e))
+			e.NoError(send(e, e.icebergCommit(commit, "00003-a")))
+			finish()
+			e.icebergIsAt("00003-a")
 		}
 	})
 }

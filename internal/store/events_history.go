@@ -14,6 +14,9 @@ const (
 	historyBytes   = 64 << 20
 )
 
+// historyWindow is how many ids one statement covers. PostgreSQL may read them all to find the newest.
+const historyWindow = 500
+
 // TableChange is an alter of a table or, without Before, its creation.
 type TableChange struct{ Before, After *Table }
 
@@ -22,7 +25,7 @@ type TableChange struct{ Before, After *Table }
 func (r *Reader) TableHistory(name TableName) iter.Seq2[TableChange, error] {
 	return func(yield func(TableChange, error) bool) {
 		last, err := r.LastEventID()
-		floor, size := last-historyEvents, 0
+		floor, size := max(0, last-historyEvents), 0
 		for count := 0; err == nil && count < historyChanges && size < historyBytes; count++ {
 			var change TableChange
 			if change, last, err = r.lastTableChange(name, floor, last); err != nil {
@@ -44,7 +47,10 @@ func (r *Reader) lastTableChange(name TableName, floor, last int64) (change Tabl
 	const text = "SELECT id, body FROM ms_events WHERE id > ? AND id <= ? AND catalog_name = ? AND database_name = ? AND table_name = ? " +
 		"AND event_type IN ('CREATE_TABLE', 'ALTER_TABLE') ORDER BY id DESC LIMIT 1"
 	var body []byte
-	err = r.scan(sqlf(text, floor, last, name.Catalog, name.Database, name.Table), func() error { return nil }, &id, &body)
+	for ; last > floor && body == nil && err == nil; last -= historyWindow {
+		q := sqlf(text, max(floor, last-historyWindow), last, name.Catalog, name.Database, name.Table)
+		err = r.scan(q, func() error { return nil }, &id, &body)
+	}
 	if body == nil || err != nil {
 		return change, id, err
 	}
