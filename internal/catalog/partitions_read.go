@@ -47,23 +47,17 @@ func ByFilter(text string, generation Generation) Selection {
 	if generation == Hive4 {
 		like = filter.SQL
 	}
-	expr, err := filter.Parse(text, like)
+	return byParsed(filter.Parse(text, like))
+}
+
+// ByFilters picks by all of several filters of Hive 4.
+func ByFilters(texts []string) Selection { return byParsed(filter.ParseAll(texts, filter.SQL)) }
+
+func byParsed(expr filter.Expr, err error) Selection {
 	if err != nil {
 		err = Refused.Errorf("Error parsing partition filter: %v", err)
 	}
 	return Selection{expr: func(*store.Table) (filter.Expr, error) { return expr, err }}
-}
-
-// ByFilters picks by all of several filters of Hive 4.
-func ByFilters(texts []string) Selection {
-	selections := make([]Selection, len(texts))
-	for i, text := range texts {
-		selections[i] = ByFilter(text, Hive4)
-	}
-	return Selection{expr: func(t *store.Table) (filter.Expr, error) {
-		terms, err := expressionsOf(t, selections)
-		return filter.And(terms), err
-	}}
 }
 
 func expressionsOf(t *store.Table, selections []Selection) (terms []filter.Expr, err error) {

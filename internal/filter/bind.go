@@ -1,6 +1,9 @@
 package filter
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Key is where a filter finds a key's value, and how it compares it.
 type Key struct {
@@ -19,7 +22,7 @@ type Filter struct {
 // Bind ties expr to the keys that resolve returns for its names, and converts its literals.
 func Bind(expr Expr, resolve func(name string) (Key, error)) (*Filter, error) {
 	b := &binder{resolve: resolve, keys: map[string]Key{}}
-	root := b.bind(expr, false)
+	root := b.join(b.appendBound(nil, expr, false, false), false)
 	if b.err != nil {
 		return nil, b.err
 	}
@@ -54,6 +57,9 @@ func (b *binder) key(name string) Key {
 	}
 	key, err := b.resolve(name)
 	b.fail(err)
+	if len(b.keys) == MaxKeys {
+		b.fail(fmt.Errorf("it has more than %d keys", MaxKeys))
+	}
 	for len(b.types) <= key.Position {
 		b.types = append(b.types, Type{})
 	}
@@ -61,48 +67,62 @@ func (b *binder) key(name string) Key {
 	return key
 }
 
-// bind pushes negations down to the comparisons, where a null then simply fails to match.
-func (b *binder) bind(expr Expr, negated bool) node {
+// appendBound adds expr to the terms of an OR, or else of an AND. Nested terms that are joined in the same way
+// become its own. Negations go down to the comparisons, where a null then simply fails to match.
+func (b *binder) appendBound(nodes []node, expr Expr, negated, inOr bool) []node {
+	var terms []Expr
+	var isOr bool
 	switch expr := expr.(type) {
 	case Not:
-		return b.bind(expr.Term, !negated)
-	case Compare:
-		return b.compare(expr, negated)
+		return b.appendBound(nodes, expr.Term, !negated, inOr)
+	case And:
+		terms, isOr = expr, negated
+	case Or:
+		terms, isOr = expr, !negated
+	default:
+		return append(nodes, b.test(expr, negated))
+	}
+	inner := nodes
+	if isOr != inOr {
+		inner = nil
+	}
+	inner = slices.Grow(inner, len(terms))
+	for i := 0; i < len(terms) && b.err == nil; i++ {
+		inner = b.appendBound(inner, terms[i], negated, isOr)
+	}
+	if isOr != inOr {
+		return append(nodes, b.join(inner, isOr))
+	}
+	return inner
+}
+
+// join sees to it that a row is not tested against each of many terms.
+func (b *binder) join(terms []node, isOr bool) node {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	if len(terms) < many || b.err != nil {
+		return &group{terms, isOr}
+	}
+	if isOr {
+		terms = withSets(terms)
+	}
+	return &group{withIndexes(terms, isOr, len(b.types)), isOr}
+}
+
+func (b *binder) test(expr Expr, negated bool) node {
+	switch expr := expr.(type) {
 	case Like:
 		key := b.key(expr.Key)
 		if !key.Type.isText && !key.Type.isTime {
 			b.fail(fmt.Errorf("LIKE does not apply to key %s of type %s", expr.Key, key.Type.name))
 		}
-		return like{key, expr.Pattern, negated}
+		return like{key.Position, expr.Pattern, key.Type.isText, negated}
 	case Spelled:
 		return spelled{b.key(expr.Key), expr.Text, negated}
-	}
-	_, isAnd := expr.(And)
-	if isAnd != negated {
-		return newAll(b.flatten(nil, expr, negated, true))
-	}
-	return newAny(b.flatten(nil, expr, negated, false))
-}
-
-// flatten appends the terms of expr, and those of nested terms that are joined in the same way.
-func (b *binder) flatten(nodes []node, expr Expr, negated, wantAll bool) []node {
-	var terms []Expr
-	var isAll bool
-	switch expr := expr.(type) {
-	case And:
-		terms, isAll = expr, !negated
-	case Or:
-		terms, isAll = expr, negated
 	default:
-		return append(nodes, b.bind(expr, negated))
+		return b.compare(expr.(Compare), negated)
 	}
-	if isAll != wantAll {
-		return append(nodes, b.bind(expr, negated))
-	}
-	for _, term := range terms {
-		nodes = b.flatten(nodes, term, negated, wantAll)
-	}
-	return nodes
 }
 
 func (b *binder) compare(expr Compare, negated bool) node {

@@ -25,20 +25,38 @@ func covers(ranges []filter.Range, value []byte) bool {
 	return slices.ContainsFunc(ranges, func(r filter.Range) bool { return r.Low <= string(value) && string(value) <= r.High })
 }
 
+// checkRows returns how many of some random rows match.
+func checkRows(t *testing.T, source filtertest.Source, condition filtertest.Condition) (matches int) {
+	bound := bind(t, source, condition.Text)
+	for range 20 {
+		row, texts := source.Row()
+		require.Equal(t, condition.Holds(row), bound.Match(texts), "%s on %q", condition.Text, texts)
+		if !condition.Holds(row) {
+			continue
+		}
+		matches++
+		for i, key := range source.Keys {
+			ranges, _ := bound.Ranges(i)
+			require.True(t, covers(ranges, filter.TypeOf(key.Type).Indexed(texts[i])), "%s on %q", condition.Text, texts)
+		}
+	}
+	return matches
+}
+
 func TestFiltersMatchByTypeAndRangesCoverEveryMatch(t *testing.T) {
 	for seed := range uint64(2000) {
 		source := filtertest.New(seed)
-		condition := source.Condition(3)
-		bound := bind(t, source, condition.Text)
-		for range 20 {
-			row, texts := source.Row()
-			require.Equal(t, condition.Holds(row), bound.Match(texts), "%s on %q", condition.Text, texts)
-			for i, key := range source.Keys {
-				ranges, _ := bound.Ranges(i)
-				require.True(t, !condition.Holds(row) || covers(ranges, filter.TypeOf(key.Type).Indexed(texts[i])), "%s on %q", condition.Text, texts)
-			}
-		}
+		checkRows(t, source, source.Condition(3))
 	}
+}
+
+func TestLookingUpTheTermsOfALongFilterChangesNoAnswer(t *testing.T) {
+	matches := 0
+	for seed := range uint64(100) {
+		source := filtertest.New(seed)
+		matches += checkRows(t, source, source.Chain(40))
+	}
+	assert.InDelta(t, 1000, matches, 500)
 }
 
 var numberAndText = filtertest.Source{Keys: []filtertest.Key{{Name: "n", Type: "int"}, {Name: "date", Type: "string"}}}

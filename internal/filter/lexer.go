@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -22,7 +23,8 @@ type token struct {
 	offset int
 }
 
-var bareTime = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?( \d\d?:\d\d:\d\d(\.\d+)?)?`)
+// bareTime stops at the first digit of a fraction. A regular expression is slow on megabytes.
+var bareTime = regexp.MustCompile(`^\d{4}-\d\d?-\d\d?( \d\d?:\d\d:\d\d(\.\d)?)?`)
 
 // scan returns the token at or after offset, and the offset behind it.
 func scan(source string, offset int) (token, int) {
@@ -76,9 +78,11 @@ func scanBare(rest string) (tokenKind, string, int) {
 	digits := strings.TrimPrefix(text, "-")
 	switch {
 	case len(text) == 4 && bareTime.MatchString(rest):
-		text = bareTime.FindString(rest)
+		if text = bareTime.FindString(rest); strings.Contains(text, ".") {
+			text = rest[:len(rest)-len(strings.TrimLeft(rest[len(text):], "0123456789"))]
+		}
 		if _, ok := encodeTime(text); !ok {
-			return invalid, text + " is not a date", len(text)
+			return invalid, fmt.Sprintf("%.40s is not a date", text), len(text)
 		}
 		return literal, text, len(text)
 	case digits != "" && strings.Trim(digits, "0123456789") == "":

@@ -5,11 +5,18 @@ import (
 	"strings"
 )
 
-// MaxDepth limits how deeply parentheses nest. Spark opens one for each OR of a chain.
-const MaxDepth = 100_000
-
-// MaxLength limits the bytes in a filter.
-const MaxLength = 16 << 20
+const (
+	// MaxLength limits the bytes in a filter.
+	MaxLength = 16 << 20
+	// MaxDepth limits how deeply parentheses nest. Spark opens one for each OR of a chain.
+	MaxDepth = 100_000
+	// MaxLiterals limits the values that a filter compares keys with. One may take two bytes as text, and 300 in memory.
+	MaxLiterals = 250_000
+	// MaxKeys limits the different keys in a filter, and those in a struct.
+	MaxKeys = 1000
+	// MaxKeyLength limits the bytes in a key's name, which is looked up for each item of a list.
+	MaxKeyLength = 1000
+)
 
 var operators = map[string]Op{
 	"=": Equal, "==": Equal, "!=": NotEqual, "<>": NotEqual,
@@ -18,28 +25,39 @@ var operators = map[string]Op{
 
 // Parse reads Hive's filter language, in the union of its versions. A blank filter matches everything.
 func Parse(source string, like Dialect) (Expr, error) {
-	if len(source) > MaxLength {
-		return nil, fmt.Errorf("the filter is longer than %d bytes", MaxLength)
+	all, err := ParseAll([]string{source}, like)
+	return joined(all), err
+}
+
+// ParseAll reads filters that must all hold. The limits apply to them together.
+func ParseAll(sources []string, like Dialect) (all And, _ error) {
+	p, length := &parser{like: like}, 0
+	for _, source := range sources {
+		if length += len(source); length > MaxLength {
+			return nil, fmt.Errorf("the filter is longer than %d bytes", MaxLength)
+		}
+		p.source, p.next = source, 0
+		if p.advance(); p.token.kind != end {
+			all = append(all, p.condition())
+		}
+		if p.token.kind != end {
+			p.expected("AND, OR or the end")
+		}
+		if p.err != nil {
+			return nil, p.err
+		}
 	}
-	p := &parser{source: source, like: like}
-	if p.advance(); p.token.kind == end {
-		return And{}, p.err
-	}
-	expr := p.or()
-	if p.token.kind != end {
-		p.expected("AND, OR or the end")
-	}
-	return expr, p.err
+	return all, nil
 }
 
 // parser keeps its first error, and from then on sees only the end of the input.
 type parser struct {
-	source string
-	like   Dialect
-	token  token
-	next   int
-	depth  int
-	err    error
+	source   string
+	like     Dialect
+	token    token
+	next     int
+	literals int
+	err      error
 }
 
 func (p *parser) advance() {
@@ -56,6 +74,9 @@ func (p *parser) fail(reason string) {
 }
 
 func (p *parser) expected(what string) {
+	if p.err != nil {
+		return
+	}
 	found := "the end"
 	if p.token.kind != end {
 		found = fmt.Sprintf("%.40q", p.token.text)
@@ -88,34 +109,67 @@ func (p *parser) expect(text string) {
 	}
 }
 
-func separated[T any](p *parser, separator string, item func() T) []T {
+func parenthesized[T any](p *parser, item func() T) []T {
+	p.expect("(")
+	defer p.expect(")")
 	items := []T{item()}
-	for p.accept(separator) {
+	for p.accept(",") {
 		items = append(items, item())
 	}
 	return items
 }
 
-func parenthesized[T any](p *parser, item func() T) []T {
-	p.expect("(")
-	defer p.expect(")")
-	return separated(p, ",", item)
-}
-
-func (p *parser) or() Expr {
-	terms := separated(p, "OR", p.and)
+func joined[Joined interface {
+	And | Or
+	Expr
+}](terms Joined) Expr {
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	return Or(terms)
+	return terms
 }
 
-func (p *parser) and() Expr {
-	terms := separated(p, "AND", p.term)
-	if len(terms) == 1 {
-		return terms[0]
+// level is what has been read inside a parenthesis: its whole alternatives, and the terms of the next.
+type level struct {
+	alternatives Or
+	terms        And
+}
+
+// condition keeps its own stack of open parentheses. That of Go would take ten times the memory.
+func (p *parser) condition() Expr {
+	open := []level{{}}
+	for {
+		for p.acceptOpening() {
+			if open = append(open, level{}); len(open)-1 > MaxDepth {
+				p.fail(fmt.Sprintf("parentheses nest more than %d deep", MaxDepth))
+			}
+		}
+		for term := p.term(); p.closes(&open[len(open)-1], term); {
+			term, open = joined(open[len(open)-1].alternatives), open[:len(open)-1]
+			if len(open) == 0 {
+				return term
+			}
+			p.expect(")")
+		}
 	}
-	return And(terms)
+}
+
+// acceptOpening leaves the parentheses of "(key) IN" and "(struct(a, b)) IN" to term.
+func (p *parser) acceptOpening() bool {
+	if !p.token.is("(") {
+		return false
+	}
+	next := p.peek(2)
+	return !next.is(")") && (!next.is("(") || !p.peek(1).is("struct")) && p.accept("(")
+}
+
+// closes adds a term to a level, and reports whether it is the last.
+func (p *parser) closes(l *level, term Expr) bool {
+	if l.terms = append(l.terms, term); p.accept("AND") {
+		return false
+	}
+	l.alternatives, l.terms = append(l.alternatives, joined(l.terms)), nil
+	return !p.accept("OR")
 }
 
 func (p *parser) term() Expr {
@@ -124,26 +178,20 @@ func (p *parser) term() Expr {
 		return p.mirroredComparison()
 	case !p.accept("("):
 		return p.predicate(p.key())
-	case p.token.is("struct") && p.peek(1).is("("):
+	case p.peek(1).is("("):
 		return p.structIn()
-	case p.peek(1).is(")"):
-		key := p.key()
-		p.advance()
-		return p.predicate(key)
 	}
-	if p.depth++; p.depth > MaxDepth {
-		p.fail(fmt.Sprintf("parentheses nest more than %d deep", MaxDepth))
-		return nil
-	}
-	expr := p.or()
-	p.depth--
-	p.expect(")")
-	return expr
+	key := p.key()
+	p.advance()
+	return p.predicate(key)
 }
 
 func (p *parser) key() string {
 	if p.token.kind != word && p.token.kind != quotedKey {
 		p.expected("a key")
+	}
+	if len(p.token.text) > MaxKeyLength {
+		p.fail(fmt.Sprintf("a key is longer than %d bytes", MaxKeyLength))
 	}
 	defer p.advance()
 	return p.token.text
@@ -165,6 +213,9 @@ func (p *parser) literal() string {
 	}
 	if p.token.kind != literal {
 		p.expected("a quoted string, an integer or a date")
+	}
+	if p.literals++; p.literals > MaxLiterals {
+		p.fail(fmt.Sprintf("the filter has more than %d literals", MaxLiterals))
 	}
 	defer p.advance()
 	return p.token.text
@@ -215,7 +266,13 @@ func (p *parser) newLike(key, text string) Expr {
 // structIn reads "struct(a, b)) [NOT] IN ([const] struct(1, 2), ...)".
 func (p *parser) structIn() Expr {
 	p.advance()
-	keys := parenthesized(p, p.key)
+	count := 0
+	keys := parenthesized(p, func() string {
+		if count++; count > MaxKeys {
+			p.fail(fmt.Sprintf("a struct has more than %d keys", MaxKeys))
+		}
+		return p.key()
+	})
 	p.expect(")")
 	negated := p.accept("NOT")
 	p.expect("IN")

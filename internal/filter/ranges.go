@@ -8,22 +8,39 @@ import (
 // maxRanges keeps the SQL for a long filter short.
 const maxRanges = 16
 
+// rangesDepth is how many levels of AND and OR can narrow a scan.
+const rangesDepth = 100
+
 // Range is the byte strings from Low to High, both included.
 type Range struct{ Low, High string }
 
 var everything = []Range{{null, beyond}}
 
+func isEverything(ranges []Range) bool { return len(ranges) == 1 && ranges[0] == everything[0] }
+
+// probe asks a node for ranges that cover the encoded values at a position for which it can have an outcome.
+// Those for false need not cover null.
+type probe struct {
+	position int
+	outcome  bool
+	depth    int // how many levels of groups to look into
+}
+
 // Ranges covers the Indexed values that a match can have at a position. It may cover more.
 // If narrowed is false, any value can match.
 func (f *Filter) Ranges(position int) (ranges []Range, narrowed bool) {
-	ranges = f.root.ranges(position)
-	return ranges, !slices.Equal(ranges, everything)
+	// Bounds are always included: values that are cut keep their order, but may become equal.
+	for _, r := range f.root.ranges(probe{position, true, rangesDepth}) {
+		ranges = append(ranges, Range{cut(r.Low), cut(r.High)})
+	}
+	ranges = Cover(ranges)
+	return ranges, !isEverything(ranges)
 }
 
-// Cover returns a few ordered, disjoint ranges that together hold all of the given ones.
+// Cover returns a few ordered, disjoint ranges that together hold all of the given ones, which it overwrites.
 func Cover(ranges []Range) []Range {
 	slices.SortFunc(ranges, func(a, b Range) int { return strings.Compare(a.Low, b.Low) })
-	var merged []Range
+	merged := ranges[:0]
 	for _, next := range ranges {
 		if last := len(merged) - 1; last >= 0 && next.Low <= merged[last].High {
 			merged[last].High = max(merged[last].High, next.High)
@@ -42,69 +59,90 @@ func Cover(ranges []Range) []Range {
 }
 
 func intersect(left, right []Range) []Range {
+	if isEverything(left) {
+		return right
+	}
+	if isEverything(right) {
+		return left
+	}
 	var common []Range
-	for _, a := range left {
-		for _, b := range right {
-			if both := (Range{max(a.Low, b.Low), min(a.High, b.High)}); both.Low <= both.High {
-				common = append(common, both)
-			}
+	for len(left) > 0 && len(right) > 0 {
+		if both := (Range{max(left[0].Low, right[0].Low), min(left[0].High, right[0].High)}); both.Low <= both.High {
+			common = append(common, both)
+		}
+		if left[0].High < right[0].High {
+			left = left[1:]
+		} else {
+			right = right[1:]
 		}
 	}
 	return Cover(common)
 }
 
-// Bounds are always included: values that are cut to MaxIndexed keep their order, but may become equal.
-func (c comparison) ranges(position int) []Range {
-	if position != c.position {
+func (c comparison) ranges(p probe) []Range {
+	op := c.op
+	if !p.outcome {
+		op = op.negated()
+	}
+	if p.position != c.position || op == NotEqual {
 		return everything
 	}
-	bounds := Range{cut(c.value), cut(c.value)}
-	if c.op&Less != 0 {
+	bounds := Range{c.value, c.value}
+	if op&Less != 0 {
 		bounds.Low = null
 	}
-	if c.op&Greater != 0 {
+	if op&Greater != 0 {
 		bounds.High = beyond
 	}
 	return []Range{bounds}
 }
 
-func (l like) ranges(position int) []Range {
-	prefix := strings.TrimRight(l.pattern.prefix, " ") // A char key is encoded without its padding.
-	if position != l.key.Position || l.negated || !l.key.Type.isText || prefix == "" {
+func (l like) ranges(p probe) []Range {
+	if p.position != l.position || p.outcome == l.negated || !l.isText {
 		return everything
 	}
-	return []Range{{cut(present + prefix), cut(present + prefix + "\xff")}}
+	low := present + strings.TrimRight(cut(l.pattern.Prefix()), " ") // A char key is encoded without its padding.
+	if low == present {
+		return everything
+	}
+	high := []byte(low)
+	high[len(high)-1]++ // No byte of UTF-8 is the highest.
+	return []Range{{low, string(high)}}
 }
 
-func (s spelled) ranges(position int) []Range {
-	if position != s.key.Position || s.negated {
+func (s spelled) ranges(p probe) []Range {
+	if p.position != s.key.Position || p.outcome == s.negated {
 		return everything
 	}
-	value := cut(s.key.Type.sortable(s.text))
+	value := s.key.Type.sortable(s.text)
 	return []Range{{value, value}}
 }
 
-func (a allOf) ranges(position int) []Range {
+func (g *group) ranges(p probe) []Range {
+	switch p.depth--; {
+	case p.depth < 0:
+		return everything
+	case p.outcome == g.isOr:
+		return g.union(p)
+	}
 	common := everything
-	for _, term := range a {
-		common = intersect(common, term.ranges(position))
+	for _, term := range g.terms {
+		common = intersect(common, term.ranges(p))
 	}
 	return common
 }
 
-func (a anyOf) ranges(position int) []Range {
+func (g *group) union(p probe) []Range {
 	var union []Range
-	for _, term := range a {
-		union = append(union, term.ranges(position)...)
+	for _, term := range g.terms {
+		ranges := term.ranges(p)
+		if isEverything(ranges) {
+			return everything
+		}
+		if union == nil {
+			union = make([]Range, 0, len(g.terms))
+		}
+		union = append(union, ranges...)
 	}
 	return Cover(union)
-}
-
-func (*notIn) ranges(int) []Range { return everything }
-
-func (n *in) ranges(position int) []Range {
-	if !slices.Contains(n.positions, position) {
-		return everything
-	}
-	return n.terms.ranges(position)
 }

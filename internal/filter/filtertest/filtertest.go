@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"metastore/internal/filter"
@@ -97,6 +98,27 @@ func (s Source) Condition(depth int) Condition {
 		return Condition{"(" + a.Text + " and " + b.Text + ")", func(row []Value) bool { return a.Holds(row) && b.Holds(row) }}
 	}
 	return Condition{"(" + a.Text + " or " + b.Text + ")", func(row []Value) bool { return a.Holds(row) || b.Holds(row) }}
+}
+
+// Chain joins many conditions by one operator. They are such that each decides few rows, so that all of them matter.
+func (s Source) Chain(length int) Condition {
+	isOr := s.IntN(2) == 0
+	var terms []Condition
+	var texts []string
+	for len(terms) < length {
+		term, decided := s.Condition(s.IntN(3)), 0
+		for range 30 {
+			if row, _ := s.Row(); term.Holds(row) == isOr {
+				decided++
+			}
+		}
+		if decided <= 1 {
+			terms, texts = append(terms, term), append(texts, term.Text)
+		}
+	}
+	return Condition{strings.Join(texts, map[bool]string{true: " or ", false: " and "}[isOr]), func(row []Value) bool {
+		return slices.ContainsFunc(terms, func(term Condition) bool { return term.Holds(row) == isOr }) == isOr
+	}}
 }
 
 func (s Source) predicate() Condition {
