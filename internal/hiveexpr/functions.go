@@ -23,7 +23,7 @@ func functionClass(f function) *class {
 	case "In":
 		skip = func(r *reader) { r.any(); r.boolean() } // bw, isInSetConstant
 	case "Between":
-		skip = func(r *reader) { r.repeat(4, r.any) } // argumentOIs, egt, elt, result
+		skip = func(r *reader) { r.skip(4, r.any) } // argumentOIs, egt, elt, result
 	case "Struct":
 		skip = func(*reader) {}
 	default:
@@ -39,8 +39,8 @@ func (r *reader) skipComparison() {
 	r.any() // compareOI
 	// compareType is an enum, whose values Kryo 5 no longer shares.
 	r.nullable(&class{read: func(r *reader) any { return r.natural() }, boxed: r.version >= 5})
-	r.repeat(2, r.string) // opDisplayName, opName
-	r.any()               // result
+	r.skip(2, r.string) // opDisplayName, opName
+	r.any()             // result
 }
 
 // stateLayout has the classes of a function's state: object inspectors, and the constants in them.

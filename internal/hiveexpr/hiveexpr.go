@@ -11,8 +11,12 @@ import (
 	"metastore/internal/filter"
 )
 
-// MaxDepth limits how deeply functions nest.
-const MaxDepth = 10_000
+const (
+	// MaxDepth limits how deeply functions nest.
+	MaxDepth = 10_000
+	// MaxObjects limits the objects and the items of lists, together. A comparison takes about ten, and a constant of a list two or three.
+	MaxObjects = 1_500_000
+)
 
 var errTooDeep = fmt.Errorf("it nests more than %d deep", MaxDepth)
 

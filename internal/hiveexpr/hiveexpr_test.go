@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,17 @@ import (
 
 // selected returns the numbers of the rows of the recorded table that any of the expressions selects.
 func selected(expressions ...[]byte) (string, error) {
+	trees := make([]*Tree, len(expressions))
+	for i, data := range expressions {
+		var err error
+		if trees[i], err = Decode(data); err != nil {
+			return "", err
+		}
+	}
+	return selectedBy(trees...)
+}
+
+func selectedBy(trees ...*Tree) (string, error) {
 	keys, rows := exprtest.Table()
 	table, bound := Table{Types: map[string]string{}, Null: partname.Default}, map[string]filter.Key{}
 	for position, key := range keys {
@@ -26,11 +38,7 @@ func selected(expressions ...[]byte) (string, error) {
 		table.Types[name], bound[name] = kind, filter.Key{Position: position, Type: filter.TypeOf(kind)}
 	}
 	var alternatives filter.Or
-	for _, data := range expressions {
-		tree, err := Decode(data)
-		if err != nil {
-			return "", err
-		}
+	for _, tree := range trees {
 		expr, err := tree.Condition(table)
 		if err != nil {
 			return "", err
@@ -225,6 +233,9 @@ func TestReadingStopsAtTheLimits(t *testing.T) {
 		"longer than":     make([]byte, filter.MaxLength+1),
 		"nests more than": forged(func(f *forger) { f.nested(MaxDepth + 1) }),
 		"cut short":       forged(func(f *forger) { f.call("OPOr", 1<<30, func(func()) { f.flag() }) }),
+		"objects and items": forged(func(f *forger) {
+			f.call("OPOr", MaxObjects, func(func()) { f.data = append(f.data, make([]byte, MaxObjects)...) })
+		}),
 		"contains itself": forged(func(f *forger) { f.call("OPNot", 1, func(self func()) { self() }) }),
 	} {
 		_, err := Decode(data)
@@ -245,16 +256,82 @@ func TestReferencesCannotMakeATreeHugeOrDeep(t *testing.T) {
 	assert.ErrorContains(t, err, "nests more than")
 }
 
-// FuzzDecode looks for panics and runaway work. Whatever is decoded must also be a whole expression.
+func TestObjectsCountTowardsTheLimitAsItemsDo(t *testing.T) {
+	const flags = MaxObjects / 3 // Each is an item, a column and its name.
+	_, err := Decode(forged(func(f *forger) {
+		f.call("OPOr", flags, func(func()) {
+			for range flags {
+				f.flag()
+			}
+		})
+	}))
+	assert.ErrorContains(t, err, "objects and items")
+}
+
+func TestALongExpressionCannotExpandPastTheLimitsOfAFilter(t *testing.T) {
+	flag := &column{"b"}
+	long := &call{[]any{&column{"s"}, &constant{dataType{name: "string"}, strings.Repeat("x", filter.MaxLength/2)}}, "OPEqual"}
+	for cause, operands := range map[string][]any{
+		"functions and constants":     slices.Repeat([]any{flag}, filter.MaxLiterals/2),
+		"repeats its parts too often": {long, long},
+	} {
+		table := Table{Types: map[string]string{"b": "boolean", "s": "string"}, Null: partname.Default}
+		_, err := (&Tree{&call{operands[1:], "OPOr"}, filter.MaxLength}).Condition(table)
+		assert.NoError(t, err, cause)
+		_, err = (&Tree{&call{operands, "OPOr"}, filter.MaxLength}).Condition(table)
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestHalfASurrogatePairIsReplaced(t *testing.T) {
+	const high, low = "\xed\xa0\xbd", "\xed\xb8\x80"
+	in := input{data: []byte("\x87" + high + high + low + low + "a" + high)}
+	assert.Equal(t, "\ufffd😀\ufffda\ufffd", in.text())
+	assert.Equal(t, len(in.data), in.offset)
+}
+
+// checkDecoded reports whether the bytes are a condition. If so, they are a whole one, and no row is selected both by it and by its negation.
+func checkDecoded(t *testing.T, data []byte) bool {
+	tree, err := Decode(data)
+	if err != nil {
+		require.Less(t, len(err.Error()), 2000)
+		return false
+	}
+	_, err = Decode(data[:len(data)-1])
+	require.Error(t, err)
+	if _, err = selectedBy(tree); err != nil {
+		return false
+	}
+	negation := &call{[]any{tree.root}, "OPNot"}
+	// Under NOT the default partition is null, so the condition itself gets two.
+	both, err := selectedBy(&Tree{&call{[]any{negation, &call{[]any{negation}, "OPNot"}}, "OPAnd"}, 3 * tree.size})
+	if err != nil {
+		require.Regexp(t, "NOT IN on a struct|nests more than", err.Error())
+	} else {
+		require.Equal(t, "[]", both)
+	}
+	return true
+}
+
+func TestDamagedExpressionsAreRefusedOrStayConditions(t *testing.T) {
+	random, decoded := rand.New(rand.NewPCG(1, 1)), 0
+	for _, c := range exprtest.Cases() {
+		for range 10 {
+			damaged := slices.Clone(c.Expressions[0])
+			damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
+			if checkDecoded(t, damaged) {
+				decoded++
+			}
+		}
+	}
+	assert.Greater(t, decoded, 100)
+}
+
 func FuzzDecode(f *testing.F) {
 	for _, c := range exprtest.Cases() {
 		f.Add(c.Expressions[0])
 	}
 	f.Add(forged(func(f *forger) { f.doubled(30) }))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := selected(data); err == nil {
-			_, err = Decode(data[:len(data)-1])
-			assert.Error(t, err)
-		}
-	})
+	f.Add(forged(func(f *forger) { f.call("OPOr", 1<<30, func(self func()) { self() }) }))
+	f.Fuzz(func(t *testing.T, data []byte) { checkDecoded(t, data) })
 }

@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
+	"unicode"
 	"unicode/utf16"
 )
 
@@ -95,20 +98,27 @@ func (in *input) text() string {
 	if !in.holds(count - 1) {
 		return ""
 	}
-	units := make([]uint16, count-1)
-	for i := range units {
-		units[i] = in.unit()
+	var text strings.Builder
+	text.Grow(count - 1)
+	for left := count - 1; left > 0 && in.err == nil; left-- {
+		c := rune(in.unit())
+		if utf16.IsSurrogate(c) && left > 1 {
+			ahead := *in
+			if pair := utf16.DecodeRune(c, rune(ahead.unit())); pair != unicode.ReplacementChar {
+				*in, c, left = ahead, pair, left-1
+			}
+		}
+		text.WriteRune(c)
 	}
-	return string(utf16.Decode(units))
+	return text.String()
 }
 
 func (in *input) ascii() string {
-	var text []byte
-	for b := byte(0); b < 0x80 && in.err == nil; {
-		b = in.byte()
-		text = append(text, b&0x7f)
+	last := slices.IndexFunc(in.data[in.offset:], func(b byte) bool { return b >= 0x80 })
+	if !in.holds(last) {
+		return ""
 	}
-	return string(text)
+	return string(in.bytes(last)) + string(rune(in.byte()&0x7f))
 }
 
 // unit reads what UTF-8 would be if each half of a surrogate pair were a character.

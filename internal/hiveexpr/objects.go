@@ -10,6 +10,7 @@ type reader struct {
 	// objects holds what a reference can point to. An object is nil until it is complete, so there are no cycles.
 	objects []any
 	depth   int
+	counted int // towards MaxObjects
 }
 
 // class reads the fields of an object. Kryo writes them in the order of their names, with nothing between.
@@ -88,6 +89,9 @@ func (r *reader) newObject(c *class) any {
 		r.fail("%w", errTooDeep)
 		return nil
 	}
+	if !r.admits(1) {
+		return nil
+	}
 	id := len(r.objects)
 	r.objects = append(r.objects, nil)
 	value := c.read(r)
@@ -105,12 +109,30 @@ func as[T any](r *reader, value any) T {
 	return typed
 }
 
+// admits counts objects or items, which may take one byte here and a hundred in memory.
+func (r *reader) admits(count int) bool {
+	if r.counted += count; r.counted > MaxObjects {
+		r.fail("it has more than %d objects and items of lists", MaxObjects)
+	}
+	return r.err == nil
+}
+
 func (r *reader) repeat(count int, read func() any) []any {
-	var items []any
-	for r.holds(count-len(items)) && len(items) < count {
-		items = append(items, read())
+	if !r.holds(count) || !r.admits(count) {
+		return nil
+	}
+	items := make([]any, count)
+	for i := 0; i < count && r.err == nil; i++ {
+		items[i] = read()
 	}
 	return items
+}
+
+// skip reads past fields.
+func (r *reader) skip(count int, read func() any) {
+	for range count {
+		read()
+	}
 }
 
 func (r *reader) array() any { return r.repeat(r.natural()-1, r.any) }

@@ -37,6 +37,7 @@ type translator struct {
 	nullsInText   bool
 	// budget bounds the result, as shared objects let a few bytes stand for a huge tree.
 	budget int
+	terms  int
 	depth  int
 	err    error
 }
@@ -45,7 +46,7 @@ type translator struct {
 const nodeCost = 8
 
 func (t *translator) translate(tree *Tree) filter.Expr {
-	t.budget = 4 * tree.size
+	t.budget, t.terms = min(4*tree.size, filter.MaxLength), 0
 	return t.condition(tree.root, false)
 }
 
@@ -57,12 +58,24 @@ func (t *translator) fail(err error) {
 
 func (t *translator) spend(cost int) bool {
 	if t.budget -= cost; t.budget < 0 {
-		t.fail(errors.New("it repeats its parts too often"))
+		t.fail(errRepeats)
 	}
 	return t.err == nil
 }
 
-var errShape = errors.New("it is more than a comparison of keys with constants")
+// addTerm counts a function or a constant, each time that it is used.
+func (t *translator) addTerm() bool {
+	if t.terms++; t.terms > filter.MaxLiterals {
+		t.fail(errTooManyTerms)
+	}
+	return t.spend(nodeCost)
+}
+
+var (
+	errTooManyTerms = fmt.Errorf("it has more than %d functions and constants", filter.MaxLiterals)
+	errRepeats      = errors.New("it repeats its parts too often")
+	errShape        = errors.New("it is more than a comparison of keys with constants")
+)
 
 // condition takes negations down to the keys, because a null fails both a comparison and its opposite.
 func (t *translator) condition(node any, negated bool) filter.Expr {
@@ -70,7 +83,7 @@ func (t *translator) condition(node any, negated bool) filter.Expr {
 		t.fail(errTooDeep)
 	}
 	defer func() { t.depth-- }()
-	if !t.spend(nodeCost) {
+	if !t.addTerm() {
 		return nil
 	}
 	switch node := node.(type) {
@@ -91,7 +104,7 @@ func (t *translator) condition(node any, negated bool) filter.Expr {
 func (t *translator) call(f function, operands []any, negated bool) filter.Expr {
 	switch count := len(operands); {
 	case (f == "OPAnd" || f == "OPOr") && count > 0:
-		return join(each(operands, func(term any) filter.Expr { return t.condition(term, negated) }), (f == "OPAnd") != negated)
+		return join(t.each(operands, func(term any) filter.Expr { return t.condition(term, negated) }), (f == "OPAnd") != negated)
 	case f == "OPNot" && count == 1:
 		t.beyondFilters = true
 		return t.condition(operands[0], !negated)
@@ -112,10 +125,10 @@ func (t *translator) call(f function, operands []any, negated bool) filter.Expr 
 	return nil
 }
 
-func each(nodes []any, translate func(any) filter.Expr) []filter.Expr {
+func (t *translator) each(nodes []any, translate func(any) filter.Expr) []filter.Expr {
 	terms := make([]filter.Expr, len(nodes))
-	for i, node := range nodes {
-		terms[i] = translate(node)
+	for i := 0; i < len(nodes) && t.err == nil; i++ {
+		terms[i] = translate(nodes[i])
 	}
 	return terms
 }
@@ -152,14 +165,14 @@ func (t *translator) literal(k key, node any) string {
 	if !isConstant {
 		t.fail(errShape)
 	}
-	if t.err != nil {
+	if !t.addTerm() {
 		return ""
 	}
 	text, ok := literal(k.kind, c)
 	if !ok {
 		t.fail(mismatch(k, c))
 	}
-	t.spend(nodeCost + len(text))
+	t.spend(len(text))
 	t.beyondFilters = t.beyondFilters || !fitsFilter(k.kind, text)
 	return text
 }
@@ -217,10 +230,10 @@ func (t *translator) in(left any, values []any, negated bool) filter.Expr {
 		if negated { // Hive holds a struct with a null in it to be unequal to all, which SQL does not.
 			t.fail(errors.New("it has NOT IN on a struct"))
 		}
-		return filter.Or(each(values, func(value any) filter.Expr { return t.tuple(tuple.operands, value) }))
+		return filter.Or(t.each(values, func(value any) filter.Expr { return t.tuple(tuple.operands, value) }))
 	}
 	k := t.key(left)
-	return t.unlessNull(k, filter.Or(each(values, func(value any) filter.Expr {
+	return t.unlessNull(k, filter.Or(t.each(values, func(value any) filter.Expr {
 		return filter.Compare{Key: k.name, Op: filter.Equal, Literal: t.literal(k, value)}
 	})), negated)
 }
@@ -235,8 +248,8 @@ func (t *translator) tuple(keys []any, value any) filter.Expr {
 		return nil
 	}
 	all := make(filter.And, len(keys))
-	for i, field := range fields {
-		k := t.key(keys[i])
+	for i := 0; i < len(fields) && t.err == nil; i++ {
+		k, field := t.key(keys[i]), fields[i]
 		all[i] = filter.Compare{Key: k.name, Op: filter.Equal, Literal: t.literal(k, field)}
 		// Whether Hive converts the fields of a struct depends on which way it takes.
 		if c, ok := field.(*constant); ok && (c.kind.name != k.kind || c.value == t.Null) {
