@@ -31,7 +31,7 @@ func Columns(text []byte) ([]*hms.FieldSchema, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := typeWriter{named: map[string]*avro.SchemaNode{}, open: []*avro.SchemaNode{root}}
+	w := typeWriter{named: map[string]*avro.SchemaNode{}, resolved: map[*avro.SchemaNode]*avro.SchemaNode{}, open: []*avro.SchemaNode{root}}
 	if err := w.define(root); err != nil {
 		return nil, err
 	}
@@ -51,10 +51,15 @@ type typeWriter struct {
 	strings.Builder
 	named map[string]*avro.SchemaNode // by full name
 	open  []*avro.SchemaNode          // the types that are being written, the outermost first
+	// resolved spares the look-up of a long name each time that the type around it is written out.
+	resolved map[*avro.SchemaNode]*avro.SchemaNode
 }
 
 func (w *typeWriter) write(node *avro.SchemaNode) error {
-	node = w.resolve(node)
+	if w.resolved[node] == nil {
+		w.resolved[node] = w.resolve(node)
+	}
+	node = w.resolved[node]
 	switch {
 	case slices.Contains(w.open, node):
 		return errors.New("it holds itself, and Hive has no recursive types")

@@ -3,8 +3,12 @@ package avroschema
 import (
 	"fmt"
 	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -55,4 +59,74 @@ func TestTangledSchemasGiveHivesTypesOrAnError(t *testing.T) {
 		}
 	}
 	require.Greater(t, accepted, 1000)
+}
+
+func recordOf(name string, types ...string) string {
+	fields := make([]string, len(types))
+	for i, kind := range types {
+		fields[i] = fmt.Sprintf(`{"name":"f%d","type":%s}`, i, kind)
+	}
+	return fmt.Sprintf(`{"type":"record","name":%q,"fields":[%s]}`, name, strings.Join(fields, ","))
+}
+
+// chained returns records of which each holds the one before, so many times.
+func chained(length, times int) string {
+	records := []string{recordOf("t0")}
+	for i := range length {
+		records = append(records, recordOf(fmt.Sprint("t", i+1), slices.Repeat([]string{fmt.Sprintf(`"t%d"`, i)}, times)...))
+	}
+	return recordOf("r", records...)
+}
+
+func TestSchemasAreAcceptedUpToEachLimit(t *testing.T) {
+	for cause, schema := range map[string]func(over int) string{
+		"larger than":       func(over int) string { return recordOf("r") + strings.Repeat(" ", MaxSize-len(recordOf("r"))+over) },
+		"name of more than": func(over int) string { return recordOf(strings.Repeat("n", maxNameLength+over)) },
+		"nested more than":  func(over int) string { return chained(maxDepth-1+over, 1) },
+		"written out":       func(over int) string { return chained(16+over, 2) },
+		"JSON values": func(over int) string {
+			return recordOf("r", `"int","doc":"\",[{","default":[0`+strings.Repeat(",0", maxValues-9+over)+"]")
+		},
+	} {
+		_, err := Columns([]byte(schema(0)))
+		assert.NoError(t, err, cause)
+		_, err = Columns([]byte(schema(1)))
+		assert.ErrorContains(t, err, cause)
+	}
+}
+
+func TestDeepTextIsRefusedBeforeItIsParsed(t *testing.T) {
+	_, err := parse([]byte(recordOf("r", strings.Repeat(`{"type":"array","items":`, 4*maxDepth)+`"int"`+strings.Repeat("}", 4*maxDepth))))
+	assert.ErrorIs(t, err, errTooDeep)
+}
+
+// innermost matches a type of Hive's in which any other has been replaced by "T".
+var innermost = regexp.MustCompile(`array<T>|map<T,T>|uniontype<(T(,T)*)?>|struct<([^:,<>]+:T(,[^:,<>]+:T)*)?>`)
+
+var simple = regexp.MustCompile(`(^|[:,<])(void|boolean|int|bigint|float|double|binary|string|date|timestamp|(var)?char\(\d+\)|decimal\(\d+,\d+\))([,>]|$)`)
+
+func isHiveType(kind string) bool {
+	for before := ""; kind != before; {
+		before = kind
+		kind = simple.ReplaceAllString(kind, "${1}T$4")
+		kind = innermost.ReplaceAllString(kind, "T")
+	}
+	return kind == "T"
+}
+
+func FuzzColumns(f *testing.F) {
+	f.Add(chained(3, 2))
+	f.Add("\ufeff/* x */" + recordOf("a.r", `["null",{"type":"enum","name":"e","symbols":["a"]},"int"]`, `{"type":"map","values":"a.e"}`))
+	f.Add(recordOf("r", `{"type":"array","items":{"type":"bytes","logicalType":"decimal","precision":5,"scale":"2"}}`, `{"type":"fixed","name":"x","size":1}`))
+	f.Add(recordOf("r", `{"type":"string","logicalType":"char","maxLength":5},"doc":"é"`, `{"type":{"type":"long"}}`, `[]`))
+	f.Fuzz(func(t *testing.T, text string) {
+		columns, err := Columns([]byte(text))
+		if err != nil {
+			require.Less(t, len(err.Error()), 4000)
+		}
+		for _, column := range columns {
+			require.Regexp(t, `^[^\s:,<>]+$`, column.Name)
+			require.True(t, len(column.Type) > 10_000 || isHiveType(column.Type), column.Type)
+		}
+	})
 }

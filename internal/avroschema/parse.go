@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/jsonc"
@@ -15,6 +16,10 @@ import (
 
 // maxNameLength limits names and namespaces, which the parser repeats for each type inside them.
 const maxNameLength = 1000
+
+// maxValues limits the JSON values in a schema, as the parser takes more than a kilobyte for each.
+// An optional field with a default and a comment has seven.
+const maxValues = 100_000
 
 // logicalKey is the property under which a type's logicalType and its parameters pass through the parser.
 const logicalKey = "logical"
@@ -29,8 +34,12 @@ func parse(text []byte) (*avro.SchemaNode, error) {
 	if err != nil || !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8 text")
 	}
+	plain := jsonc.ToJSON(text)
+	if countValues(plain) > maxValues {
+		return nil, fmt.Errorf("it has more than %d JSON values", maxValues)
+	}
 	var document any
-	if err := json.NewDecoder(bytes.NewReader(jsonc.ToJSON(text))).Decode(&document); err != nil {
+	if err := json.NewDecoder(bytes.NewReader(plain)).Decode(&document); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			text = text[:min(int(syntax.Offset), len(text))]
 		}
@@ -42,12 +51,31 @@ func parse(text []byte) (*avro.SchemaNode, error) {
 	if err := prune(document, 0); err != nil {
 		return nil, err
 	}
-	pruned, _ := json.Marshal(document) // What was decoded can be encoded.
-	schema, err := avro.Parse(string(pruned), avro.WithLaxNames(nil))
+	var pruned strings.Builder
+	encoder := json.NewEncoder(&pruned)
+	encoder.SetEscapeHTML(false) // That would make a comment up to six times as long.
+	_ = encoder.Encode(document) // What was decoded can be encoded.
+	schema, err := avro.Parse(pruned.String(), avro.WithLaxNames(nil))
 	if err != nil {
 		return nil, fmt.Errorf("%.500s", err.Error())
 	}
 	return schema.Root(), nil
+}
+
+// countValues counts the places where a member of an array or object can start.
+func countValues(text []byte) (count int) {
+	quoted := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && (c == '[' || c == '{' || c == ','):
+			count++
+		}
+	}
+	return count
 }
 
 // prune leaves the parser only what decides the columns. It would check the rest more strictly than Hive does.
