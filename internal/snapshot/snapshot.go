@@ -4,11 +4,15 @@ package snapshot
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+// MaxItems limits the ids and runs in a list. Hive opens no more than 100,000 transactions.
+const MaxItems = 1_000_000
 
 // Snapshot sees the ids up to Mark, except those that were open or aborted when it was taken.
 type Snapshot struct {
@@ -71,7 +75,10 @@ func (s Snapshot) Hidden() (ids []int64, abortedBits []byte) {
 
 // Parse reads "mark:firstOpen:open,ids:aborted,ids", where an id may be a run "low-high".
 func Parse(text string) (s Snapshot, err error) {
-	parts := strings.Split(text, ":")
+	if strings.Count(text, ",") >= MaxItems {
+		return s, errTooLong
+	}
+	parts := strings.SplitN(text, ":", 5)
 	if len(parts) < 2 || len(parts) > 4 {
 		return s, malformed(text)
 	}
@@ -88,18 +95,20 @@ func Parse(text string) (s Snapshot, err error) {
 // ParseWrites reads the snapshot of one table's write ids, which has "database.table:" in front.
 func ParseWrites(text string) (table string, s Snapshot, err error) {
 	table, rest, _ := strings.Cut(text, ":")
-	if s, err = Parse(rest); err != nil {
-		return "", s, malformed(text)
+	if s, err = Parse(rest); err != nil && !errors.Is(err, errTooLong) {
+		err = malformed(text)
 	}
-	return table, s, nil
+	return table, s, err
 }
+
+var errTooLong = fmt.Errorf("a list of valid transactions or write ids has more than %d items", MaxItems)
 
 func malformed(text string) error {
 	return fmt.Errorf("%.200q is not a list of valid transactions or write ids", text)
 }
 
-func parseRuns(text string) (merged []run, _ error) {
-	var runs []run
+func parseRuns(text string) ([]run, error) {
+	runs := make([]run, 0, strings.Count(text, ",")+1)
 	for item := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == ',' }) {
 		first, last, _ := strings.Cut(item, "-")
 		low, lowErr := strconv.ParseInt(first, 10, 64)
@@ -110,6 +119,7 @@ func parseRuns(text string) (merged []run, _ error) {
 		runs = append(runs, run{low, high})
 	}
 	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(a.low, b.low) })
+	merged := runs[:0]
 	for _, next := range runs {
 		if last := len(merged) - 1; last >= 0 && next.low <= merged[last].high {
 			merged[last].high = max(merged[last].high, next.high)
