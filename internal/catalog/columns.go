@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,15 +24,18 @@ var (
 // Hive stores this for a type that is too long for its schema.
 const typeFromDeserializer = "<derived from deserializer>"
 
-var firstWord = regexp.MustCompile(`^\w*`)
+var leadingWord = regexp.MustCompile(`^\w*`)
+
+// firstWord looks no further than the name of a type can go, as a regular expression takes a second for 30 MiB.
+func firstWord(kind string) string { return leadingWord.FindString(kind[:min(len(kind), 64)]) }
 
 func checkTypes(fields []*hms.FieldSchema) error {
 	for _, field := range fields {
 		if field.Type == "" {
-			return lacks("the type of column " + field.Name)
+			return lacks(fmt.Sprintf("the type of column %.300s", field.Name))
 		}
-		if !knownTypes[field.Type] && !knownTypes[firstWord.FindString(field.Type)] && field.Type != typeFromDeserializer {
-			return InvalidObject.Errorf("Invalid column type %.300q of column %s", field.Type, field.Name)
+		if !knownTypes[field.Type] && !knownTypes[firstWord(field.Type)] && field.Type != typeFromDeserializer {
+			return InvalidObject.Errorf("Invalid column type %.300q of column %.300s", field.Type, field.Name)
 		}
 	}
 	return nil
@@ -70,7 +74,7 @@ func checkSkew(sd *hms.StorageDescriptor) error {
 	columns := setOf(store.ColumnNames(sd.Cols))
 	for _, name := range sd.SkewedInfo.SkewedColNames {
 		if !columns[strings.ToLower(name)] {
-			return InvalidObject.Errorf("Invalid skew column %s: the table has no such column", name)
+			return InvalidObject.Errorf("Invalid skew column %.300s: the table has no such column", name)
 		}
 	}
 	return nil
@@ -101,7 +105,7 @@ func canChangeType(from, to string, generation Generation) bool {
 	case from == to:
 		return true
 	case from == "void":
-		return !slices.Contains(complexTypes, firstWord.FindString(to))
+		return !slices.Contains(complexTypes, firstWord(to))
 	case slices.Contains(stringTypes, to):
 		return slices.Contains(stringTypes, from) || fromRank >= 0 || from == "date" || from == "timestamp"
 	case slices.Contains(stringTypes, from):
@@ -114,7 +118,7 @@ func canChangeType(from, to string, generation Generation) bool {
 // comparedPart leaves out lengths and precisions, and for Hive 4 the insides of complex types.
 func comparedPart(kind string, generation Generation) string {
 	if kind = strings.ToLower(kind); generation == Hive4 {
-		return firstWord.FindString(kind)
+		return firstWord(kind)
 	}
 	kind, _, _ = strings.Cut(kind, "(")
 	return kind
