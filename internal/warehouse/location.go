@@ -37,22 +37,27 @@ func IsLocal(location string) bool {
 // "file:/a/b", and any other stays as given.
 func Qualify(location string) (string, error) {
 	scheme, _, dir := split(location)
+	stored := location
+	if isLocalScheme(scheme) && len(location) <= MaxLocationLength {
+		stored = "file:" + path.Clean(dir)
+	}
 	switch {
-	case len(location) > MaxLocationLength:
+	case len(stored) > MaxLocationLength:
 		return "", fmt.Errorf("the location is longer than %d bytes", MaxLocationLength)
 	case !utf8.ValidString(location) || strings.ContainsRune(location, 0):
 		return "", errors.New("the location holds a NUL or is not UTF-8")
 	case !path.IsAbs(dir):
 		return "", fmt.Errorf("the location %q is not absolute", Redact(location))
-	case isLocalScheme(scheme):
-		return "file:" + path.Clean(dir), nil
 	default:
-		return location, nil
+		return stored, nil
 	}
 }
 
 // Redact hides the secret in a location such as s3a://key:secret@bucket/dir.
 func Redact(location string) string {
+	if strings.HasPrefix(location, "//") { // It takes its scheme from fs.defaultFS.
+		return Redact(":" + location)[1:]
+	}
 	scheme, rest, _ := strings.Cut(location, "://")
 	head := rest // S3's secrets may hold slashes.
 	if scheme == "hdfs" {
@@ -105,13 +110,15 @@ func newKey(location string, resolve func(dir string) string) Key {
 
 // followLinks resolves as much of dir as exists.
 func followLinks(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		return resolved
+	for end := len(dir); end > 1; end = strings.LastIndexByte(dir[:end], '/') {
+		if _, err := os.Stat(dir[:end]); err != nil { // One system call, where EvalSymlinks makes one for each part.
+			continue
+		}
+		if resolved, err := filepath.EvalSymlinks(dir[:end]); err == nil {
+			return path.Join(resolved, dir[end:])
+		}
 	}
-	if dir == "/" {
-		return dir
-	}
-	return path.Join(followLinks(path.Dir(dir)), path.Base(dir))
+	return dir
 }
 
 // Holds reports whether other is this directory or lies inside it.

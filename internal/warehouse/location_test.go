@@ -78,3 +78,15 @@ func TestADefaultFileSystemNeedsAHost(t *testing.T) {
 	_, err := New(config.Of(map[string]string{config.DefaultFS.Name: "hdfs:///"}))
 	assert.ErrorContains(t, err, "fs.defaultFS")
 }
+
+func TestALocationIsMeasuredAsItIsStored(t *testing.T) {
+	longest := "/" + strings.Repeat("a", MaxLocationLength-len("file:/"))
+	_, err := Qualify(longest)
+	assert.NoError(t, err)
+	_, err = Qualify(longest + "a")
+	assert.ErrorContains(t, err, "longer than")
+}
+
+func TestRedactHidesTheSecretOfALocationWithoutAScheme(t *testing.T) {
+	assert.Equal(t, "//***@b/x", Redact("//key:secret@b/x"))
+}
