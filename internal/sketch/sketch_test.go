@@ -117,13 +117,28 @@ func TestDamagedSketchesAreDroppedOrStayUsable(t *testing.T) {
 		for range 500 {
 			damaged := slices.Clone(pairs[name].A)
 			damaged[random.IntN(1+random.IntN(len(damaged)))] = byte(random.Uint32())
-			union := unite(damaged[:len(damaged)-random.IntN(2)], pairs[name].B)
-			if estimate, ok := union.Estimate(); ok {
-				require.Positive(t, estimate)
-				require.Equal(t, union.Bytes(), unite(union.Bytes()).Bytes())
-			}
+			checkUnion(t, damaged[:len(damaged)-random.IntN(2)], pairs[name].B)
 		}
 	}
+}
+
+// checkUnion needs a union not to depend on the order or repetition of its parts, and to be a part itself.
+func checkUnion(t *testing.T, a, b []byte) {
+	union := unite(a, b)
+	require.Equal(t, union.Bytes(), unite(b, a, b).Bytes())
+	if estimate, ok := union.Estimate(); ok {
+		require.Positive(t, estimate)
+		require.Equal(t, union.Bytes(), unite(union.Bytes()).Bytes())
+	}
+}
+
+func FuzzUnion(f *testing.F) {
+	pairs := sketchtest.Pairs(f)
+	for _, name := range []string{"hll10-40", "hll10-2000", "fm16-10", "text16-10"} {
+		f.Add(pairs[name].A, pairs[name].B)
+	}
+	f.Add([]byte("HLL\x41\x01ab"), varints("HLL\x40\x01", 1, 65))
+	f.Fuzz(checkUnion)
 }
 
 func TestEstimateOfFullRegistersDoesNotOverflow(t *testing.T) {
