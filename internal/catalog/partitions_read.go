@@ -112,7 +112,15 @@ func readSelected[T any](ctx context.Context, c *Catalog, name TableName, select
 		if err != nil {
 			return none, err
 		}
-		return query(r, t, q)
+		q.Filter.StopWith(ctx)
+		result, err := query(r, t, q)
+		if err != nil || ctx.Err() == nil {
+			return result, err
+		}
+		if list, ok := any(result).(*store.PartitionList); ok {
+			_ = list.Close()
+		}
+		return none, ctx.Err() // The filter has passed over the rest.
 	})
 }
 

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"context"
 	"fmt"
 	"slices"
 )
@@ -29,11 +30,19 @@ func Bind(expr Expr, resolve func(name string) (Key, error)) (*Filter, error) {
 	return &Filter{root, row{types: b.types, encoded: make([]string, len(b.types))}}, nil
 }
 
+// StopWith ends the work of Match when ctx ends. From then on nothing matches, so the caller must check ctx
+// before it uses its result. The filter may be nil.
+func (f *Filter) StopWith(ctx context.Context) {
+	if f != nil {
+		f.row.stop = ctx.Done()
+	}
+}
+
 // Match reports whether the condition holds for values, which are in the order of the keys' positions.
 func (f *Filter) Match(values []string) bool {
 	f.row.values = values
 	clear(f.row.encoded)
-	return f.root.match(&f.row)
+	return !f.row.stop.happened() && f.root.match(&f.row) && !f.row.stop.happened()
 }
 
 // binder keeps its first error.

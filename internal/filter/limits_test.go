@@ -1,10 +1,12 @@
 package filter
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -128,5 +130,24 @@ func TestARowIsTestedAgainstFewOfManyTerms(t *testing.T) {
 		}
 		assert.Equal(t, c.matches, matches, "%.50s", c.text)
 		assert.Less(t, tests, 10*rows, "%.50s", c.text)
+	}
+}
+
+// The pattern would take minutes on this text.
+func TestAMatchStopsWithItsContext(t *testing.T) {
+	f, err := bindText("s like '.*" + strings.Repeat("a.", MaxWildcards-2) + "b.*' or n = 1")
+	require.NoError(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	f.StopWith(ctx)
+	require.True(t, f.Match([]string{"1", "a"}))
+
+	matched := make(chan bool, 1)
+	go func() { matched <- f.Match([]string{"1", strings.Repeat("a", 30<<20)}) }()
+	time.AfterFunc(100*time.Millisecond, cancel)
+	select {
+	case got := <-matched:
+		assert.False(t, got)
+	case <-time.After(time.Minute):
+		t.Fatal("it goes on")
 	}
 }

@@ -14,6 +14,19 @@ type row struct {
 	values  []string
 	encoded []string
 	scratch []byte
+	stop    stop
+}
+
+// stop is closed when the answer is no longer wanted. It may be nil.
+type stop <-chan struct{}
+
+func (s stop) happened() bool {
+	select {
+	case <-s:
+		return true
+	default:
+		return false
+	}
 }
 
 func (r *row) sortable(position int) string {
@@ -42,7 +55,7 @@ type like struct {
 
 func (l like) match(r *row) bool {
 	text := r.values[l.position]
-	return text != Absent && !r.types[l.position].isNull(text) && l.pattern.Match(text) != l.negated
+	return text != Absent && !r.types[l.position].isNull(text) && l.pattern.match(text, r.stop) != l.negated
 }
 
 type spelled struct {

@@ -84,12 +84,17 @@ func foldCase(text string) string {
 }
 
 // Match reports whether all of text matches.
-func (p *Pattern) Match(text string) bool {
+func (p *Pattern) Match(text string) bool { return p.match(text, nil) }
+
+func (p *Pattern) match(text string, stop stop) bool {
+	if stop.happened() {
+		return false
+	}
 	if p.ignoreCase {
 		text = foldCase(text)
 	}
 	for _, glob := range p.globs {
-		if len(glob) <= len(text)+MaxWildcards && matchGlob(glob, text) {
+		if len(glob) <= len(text)+MaxWildcards && matchGlob(glob, text, stop) {
 			return true
 		}
 	}
@@ -109,7 +114,7 @@ func (p *Pattern) Prefix() string {
 }
 
 // matchGlob takes each part between two runs where it first occurs, which leaves the most text for the others.
-func matchGlob(glob, text string) bool {
+func matchGlob(glob, text string, stop stop) bool {
 	part, glob, more := strings.Cut(glob, anyRun)
 	text, found := cutLeading(text, part)
 	if !more {
@@ -119,7 +124,7 @@ func matchGlob(glob, text string) bool {
 		if part, glob, more = strings.Cut(glob, anyRun); !more {
 			return endsWith(text, part)
 		}
-		text, found = cutThrough(text, part)
+		text, found = cutThrough(text, part, stop)
 	}
 	return false
 }
@@ -140,9 +145,9 @@ func cutLeading(text, part string) (rest string, found bool) {
 }
 
 // cutThrough returns what follows the first occurrence of part.
-func cutThrough(text, part string) (rest string, found bool) {
+func cutThrough(text, part string, stop stop) (rest string, found bool) {
 	plain, _, _ := strings.Cut(part, anyCharacter)
-	for len(text) >= len(part) {
+	for len(text) >= len(part) && !stop.happened() {
 		start := strings.Index(text, plain)
 		if start < 0 {
 			break
