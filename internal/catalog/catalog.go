@@ -10,6 +10,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -29,9 +30,11 @@ type Catalog struct {
 	log       *zap.Logger
 	// lease is how long a claim on a path outlives a server that stops renewing it.
 	lease time.Duration
+	// remoteDoubt is warehouse.RemoteDoubt, but for tests.
+	remoteDoubt time.Duration
 
-	// claimed is used inside write transactions only, of which one runs at a time.
-	claimed map[string][]warehouse.Key
+	// footprints is used inside write transactions only, of which one runs at a time.
+	footprints map[string]footprint
 
 	blockedDeletes, failedDeletes atomic.Int64
 }
@@ -45,12 +48,12 @@ func Open(ctx context.Context, objects *store.ObjectStore, files *warehouse.Ware
 	if err := c.createDefaultRoles(ctx); err != nil {
 		return nil, err
 	}
-	return c, c.settleMoves(ctx)
+	return c, nil
 }
 
 // Attach is Open for a command that changes one thing. It leaves the defaults to the first server, whose warehouse they need.
 func Attach(objects *store.ObjectStore, files *warehouse.Warehouse, settings config.Values, log *zap.Logger) *Catalog {
-	return &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second}
+	return &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second, remoteDoubt: warehouse.RemoteDoubt}
 }
 
 // UUID identifies the database, for every server on it.
@@ -93,15 +96,19 @@ const (
 	Hive4
 )
 
-// readTable is store.Find for a query about one table.
-func readTable[T any](ctx context.Context, c *Catalog, name TableName, query func(*store.Reader, *store.Table) (T, error)) (T, error) {
-	return store.Find(ctx, c.store, func(r *store.Reader) (none T, _ error) {
-		table, err := findTable(r, name)
-		if err != nil {
-			return none, err
-		}
-		return query(r, table)
+// readTable is store.Find for a query about one table. The drop of other partitions delays a miss only briefly.
+func readTable[T any](ctx context.Context, c *Catalog, name TableName, query func(*store.Reader, *store.Table) (T, error)) (found T, _ error) {
+	err := c.whenSettled(ctx, name, c.remoteDoubt, func(patient bool) error {
+		return c.store.Read(ctx, func(r *store.Reader) error {
+			table, err := findTable(r, name)
+			if err != nil || table.Moving && patient {
+				return cmp.Or(err, errMoving)
+			}
+			found, err = query(r, table)
+			return err
+		})
 	})
+	return found, err
 }
 
 func now() int32 { return int32(time.Now().Unix()) }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -17,7 +16,9 @@ import (
 // that name one of its paths wait. After that, any server finishes or undoes it.
 type claim struct {
 	token, holder string
-	until         atomic.Int64 // the end of the lease as far as this server knows, in milliseconds
+	until         atomic.Int64 // in milliseconds on this server's clock; the lease does not end before
+	// subject and target name the tables, or the database, that are not reported missing meanwhile.
+	subject, target string
 
 	Made time.Time
 	User string    `json:",omitempty"` // in whose name the work is done
@@ -34,9 +35,35 @@ func (cl *claim) remaining() time.Duration { return time.Until(time.UnixMilli(cl
 
 func (cl *claim) isLive() bool { return cl.remaining() > 0 }
 
+// subjectOf takes an empty table name for the whole database.
+func subjectOf(name TableName) string { return databaseItem(name.DatabaseName) + "." + name.Table }
+
 func decodeClaim(row store.Claim) (*claim, error) {
-	cl := &claim{token: row.Token, holder: row.Holder}
-	return cl, json.Unmarshal(row.Body, cl)
+	cl := &claim{token: row.Token, holder: row.Holder, subject: row.Subject, target: row.Target}
+	err := json.Unmarshal(row.Body, cl)
+	if err == nil && cl.Move == nil && len(cl.Deletes) == 0 {
+		err = errors.New("the claim " + row.Token + " names no directory")
+	}
+	return cl, err
+}
+
+// loadClaim returns nil if the claim has ended. It dates the claim by this server's clock. The maker's
+// stamp is the more exact, and stands unless the database shows that the two clocks differ.
+func loadClaim(r *store.Reader, token string) (*claim, error) {
+	asked := time.Now()
+	row, err := r.Claim(token)
+	if row.Token == "" {
+		return nil, err
+	}
+	earliest, latest := asked.Add(-row.Age), time.Now().Add(-row.Age)
+	cl, err := decodeClaim(row)
+	if err != nil {
+		return nil, err
+	}
+	if cl.Made.Before(earliest.Add(-time.Second)) || cl.Made.After(latest.Add(time.Second)) {
+		cl.Made = earliest
+	}
+	return cl, nil
 }
 
 func (cl *claim) places() []place {
@@ -51,116 +78,96 @@ func (cl *claim) places() []place {
 }
 
 // addClaim records a claim for this server, unless another claim is in its way.
-func (c *Catalog) addClaim(tx *store.Tx, cl *claim) error {
-	if err := c.awaitRivals(tx, cl); err != nil {
+func (op *operation) addClaim(tx *store.Tx, cl *claim) error {
+	if err := op.awaitRivals(tx, cl); err != nil {
 		return err
 	}
+	return op.recordClaim(tx, cl)
+}
+
+// recordClaim is addClaim for paths that this server has claimed already.
+func (c *Catalog) recordClaim(tx *store.Tx, cl *claim) error {
 	cl.token, cl.holder, cl.Made = rand.Text(), rand.Text(), time.Now()
 	body, err := json.Marshal(cl)
 	if err != nil {
 		return err
 	}
 	cl.until.Store(cl.Made.Add(c.lease).UnixMilli())
-	return tx.AddClaim(store.Claim{Token: cl.token, Holder: cl.holder, LeaseUntil: cl.until.Load(), IsMove: cl.Move != nil, Body: body})
-}
-
-// awaitClaims returns errAgain if a location is at, inside or above a claimed directory.
-func (c *Catalog) awaitClaims(tx *store.Tx, locations ...string) error {
-	return c.awaitClaimsBut(tx, "", locations)
-}
-
-// awaitRivals is awaitClaims for the paths of a claim, which may itself be recorded.
-func (c *Catalog) awaitRivals(tx *store.Tx, cl *claim) error {
-	var locations []string
-	for _, p := range cl.places() {
-		locations = append(locations, p.Location)
+	row := store.Claim{Token: cl.token, Holder: cl.holder, Lease: c.lease, IsMove: cl.Move != nil, Subject: cl.subject, Target: cl.target, Body: body}
+	if err := tx.AddClaim(row); err != nil {
+		return err
 	}
-	return c.awaitClaimsBut(tx, cl.token, locations)
+	return cl.countMove(tx, 1)
 }
 
-func (c *Catalog) awaitClaimsBut(tx *store.Tx, own string, locations []string) error {
-	if len(locations) == 0 {
+// endClaim reports false if the claim is gone or another server has taken it over.
+func endClaim(tx *store.Tx, cl *claim) (held bool, err error) {
+	if held, err = tx.DeleteClaim(cl.token, cl.holder); !held {
+		return false, err
+	}
+	return true, cl.countMove(tx, -1)
+}
+
+// countMove marks a table in its own row, where readers see it at no cost. A copy leaves the table whole.
+func (cl *claim) countMove(tx *store.Tx, change int) error {
+	if cl.Move == nil || cl.Move.Copies {
 		return nil
 	}
-	claims, err := c.bindingClaims(tx)
-	if len(claims) == 0 {
-		return err
-	}
-	for _, location := range locations {
-		for _, dir := range c.warehouse.Aliases(warehouse.KeyOf(location)) {
-			for token, claimed := range claims {
-				if token != own && overlaps(claimed, dir) {
-					return errAgain
-				}
-			}
-		}
-	}
-	return nil
+	return tx.CountMoves(cl.Move.TableID, change)
 }
 
-func overlaps(sorted []warehouse.Key, dir warehouse.Key) bool {
-	next, _ := slices.BinarySearch(sorted, dir)
-	return next < len(sorted) && dir.Holds(sorted[next]) || slices.ContainsFunc(dir.Ancestors(), func(ancestor warehouse.Key) bool {
-		_, found := slices.BinarySearch(sorted, ancestor)
-		return found
-	})
-}
-
-// bindingClaims returns the sorted directories of the claims that must be waited for, by token.
-// A dead server's delete binds for one more lease, so that it is finished before a new table can inherit the files.
-// A claim can name a whole table's partitions and never changes, so each is decoded only once.
-func (c *Catalog) bindingClaims(tx *store.Tx) (map[string][]warehouse.Key, error) {
-	tokens, err := tx.BindingClaims(time.Now().Add(-c.lease))
-	binding := make(map[string][]warehouse.Key, len(tokens))
-	for i := 0; i < len(tokens) && err == nil; i++ {
-		if binding[tokens[i]] = c.claimed[tokens[i]]; binding[tokens[i]] == nil {
-			binding[tokens[i]], err = claimedDirs(tx, tokens[i])
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	c.claimed = binding
-	return binding, nil
-}
-
-func claimedDirs(tx *store.Tx, token string) ([]warehouse.Key, error) {
-	row, err := tx.Claim(token)
-	if err != nil {
-		return nil, err
-	}
-	return dirsOf(row)
-}
-
-// dirsOf returns the sorted directories of claims.
-func dirsOf(rows ...store.Claim) (dirs []warehouse.Key, _ error) {
-	for _, row := range rows {
-		cl, err := decodeClaim(row)
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range cl.places() {
-			dirs = append(dirs, p.Dir)
-		}
-	}
-	slices.Sort(dirs)
-	return dirs, nil
-}
-
-// setLease reports false if the claim is gone or another server has taken it over.
-func (c *Catalog) setLease(ctx context.Context, cl *claim, length time.Duration) (held bool, err error) {
-	err = c.store.Write(ctx, func(tx *store.Tx) (err error) {
-		held, err = tx.SetLease(cl.token, cl.holder, time.Now().Add(length))
+// setLease returns when the lease ends at the earliest. It is zero if the claim is gone or another server has taken it over.
+func (c *Catalog) setLease(ctx context.Context, cl *claim, length time.Duration) (until time.Time, _ error) {
+	var held bool
+	err := c.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) (err error) {
+		until = time.Now().Add(length)
+		held, err = tx.SetLease(cl.token, cl.holder, length)
 		return err
 	})
-	return held && err == nil, err
+	if !held || err != nil {
+		return time.Time{}, err
+	}
+	return until, nil
+}
+
+// regain gives a claim a new lease if it is still this server's. As writes are serial, the answer
+// allows for an earlier commit that has not been confirmed, however late that lands.
+func (c *Catalog) regain(ctx context.Context, cl *claim) (held bool, _ error) {
+	until, err := c.setLease(ctx, cl, c.lease)
+	if held = !until.IsZero(); held {
+		cl.until.Store(until.UnixMilli())
+	}
+	return held, err
+}
+
+// confirm takes the error of a write that was to give this server a claim, if any. The claim shows whether it was committed.
+func (c *Catalog) confirm(ctx context.Context, cl *claim, err error) error {
+	if cl != nil && errors.Is(err, store.ErrUnknownOutcome) {
+		if held, _ := c.regain(ctx, cl); held {
+			return nil
+		}
+	}
+	return err
+}
+
+// leaseContext ends with a lease. Err reads the clock, as a process that was stopped may go on before its timers fire.
+type leaseContext struct {
+	context.Context
+	claim  *claim
+	cancel context.CancelCauseFunc
+}
+
+func (l leaseContext) Err() error {
+	if !l.claim.isLive() {
+		l.cancel(errLostClaim)
+	}
+	return l.Context.Err()
 }
 
 // holding runs work while it renews the lease. The work outlasts the call that began it,
 // as stopping half-way helps nobody, but not the lease, after which the paths may be someone else's.
 func (c *Catalog) holding(ctx context.Context, cl *claim, work func(context.Context) error) error {
-	ctx = context.WithoutCancel(ctx)
-	leased, cancel := context.WithCancelCause(warehouse.WithUser(ctx, cl.User))
+	leased, cancel := context.WithCancelCause(warehouse.WithUser(context.WithoutCancel(ctx), cl.User))
 	defer cancel(nil)
 	lapse := time.AfterFunc(cl.remaining(), func() { cancel(errLostClaim) })
 	defer lapse.Stop()
@@ -178,30 +185,28 @@ func (c *Catalog) holding(ctx context.Context, cl *claim, work func(context.Cont
 		}
 	}()
 	defer func() { close(done); <-stopped }()
-	return work(leased)
+	return work(leaseContext{leased, cl, cancel})
 }
 
-// renew never revives a lease that has lapsed, as others may have taken the paths in the gap.
+// renew never revives a lease that has lapsed, as the work has been told to stop.
 func (c *Catalog) renew(ctx context.Context, cl *claim) {
 	if !cl.isLive() {
 		return
 	}
-	until := time.Now().Add(c.lease)
-	if held, _ := c.setLease(ctx, cl, c.lease); held && cl.isLive() { // After a failure there is time for another try.
+	if until, _ := c.setLease(ctx, cl, c.lease); !until.IsZero() && cl.isLive() { // After a failure there is time for another try.
 		cl.until.Store(until.UnixMilli())
 	}
 }
 
 // release ends this server's work on a claim. After a failure, the claim stays for a later attempt,
-// and a delete holds up nobody until then.
+// and a delete no longer binds.
 func (c *Catalog) release(ctx context.Context, cl *claim, failure error) error {
-	ctx = context.WithoutCancel(ctx)
 	if failure != nil {
 		_, err := c.setLease(ctx, cl, -c.lease)
 		return err
 	}
-	return c.store.Write(ctx, func(tx *store.Tx) error {
-		_, err := tx.DeleteClaim(cl.token, cl.holder)
+	return c.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		_, err := endClaim(tx, cl)
 		return err
 	})
 }

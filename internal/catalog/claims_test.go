@@ -3,7 +3,6 @@ package catalog
 import (
 	"context"
 	"errors"
-	"os"
 	"testing"
 	"time"
 
@@ -76,14 +75,25 @@ func TestTheMoveOfADeadServerIsUndone(t *testing.T) {
 	})
 }
 
-func TestUndoingAMoveOverwritesNothing(t *testing.T) {
+func TestUndoingAMoveKeepsWhatWasWrittenToTheOldPlace(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "")
 		f.writeFile("w/t/a")
 		f.crash(true, func() error { return f.rename("t", "u") })
 		f.writeFile("w/t/b")
-		f.ErrorContains(f.recover(), "both hold files")
-		f.Equal([]string{"w/t/b", "w/u/a"}, f.files())
+		f.NoError(f.recover())
+		f.Equal([]string{"w/t/a", "w/t/b"}, f.files())
+		f.NoDirExists(f.root + "/w/u")
+	})
+}
+
+func TestUndoingAMoveThatNeverBeganLeavesTheTargetsFiles(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.crash(false, func() error { return f.rename("t", "u") })
+		f.writeFile("w/u/foreign")
+		f.NoError(f.recover())
+		f.Equal([]string{"w/u/foreign"}, f.files())
 	})
 }
 
@@ -149,15 +159,6 @@ func TestANewTableDoesNotInheritTheFilesOfADeadServersDelete(t *testing.T) {
 	})
 }
 
-func TestAFailedDeleteHoldsUpNobody(t *testing.T) {
-	eachFixture(t, func(f *fixture) {
-		f.create("t", "")
-		f.disk.hook = failing
-		f.NoError(f.drop("t"))
-		f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error { return f.awaitClaims(tx, f.root+"/w/t") }))
-	})
-}
-
 func TestAFailedDeleteIsCountedAndTriedAgain(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "")
@@ -167,35 +168,8 @@ func TestAFailedDeleteIsCountedAndTriedAgain(t *testing.T) {
 		f.NoError(f.drop("t"))
 		f.EqualValues(1, f.Counters()["failed_deletes"])
 		f.Equal([]string{"w/t/a"}, f.files())
-		f.NoError(f.settleClaims(f.ctx, map[string]time.Time{}))
+		f.NoError(f.settleExpired())
 		f.Empty(f.files())
-	})
-}
-
-func TestALateDeleteSparesANewTableAtThePath(t *testing.T) {
-	eachFixture(t, func(f *fixture) {
-		f.create("t", "")
-		f.writeFile("w/t/a")
-		f.age()
-		f.disk.hook = failing
-		f.NoError(f.drop("t"))
-		f.create("t", "")
-		f.NoError(f.recover())
-		f.Equal([]string{"w/t/a"}, f.files())
-	})
-}
-
-func TestALateDeleteSparesAPartitionThatWasAddedAgain(t *testing.T) {
-	eachFixture(t, func(f *fixture) {
-		f.create("t", "", "p")
-		f.NoError(f.add("t", "1"))
-		f.writeFile("w/t/p=1/a")
-		f.age()
-		f.disk.hook = failing
-		f.NoError(f.DropPartition(f.ctx, named("t"), PartitionRef{Name: "p=1"}, DropPartitionOptions{DeleteData: true}))
-		f.NoError(f.add("t", "1"))
-		f.NoError(f.recover())
-		f.Equal([]string{"w/t/p=1/a"}, f.files())
 	})
 }
 
@@ -203,8 +177,8 @@ func TestALateDeleteSparesFilesWrittenBeforeTheirTableIsCreated(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "")
 		f.crash(true, func() error { return f.drop("t") })
+		f.age()
 		f.writeFile("w/t/new")
-		f.NoError(os.Chtimes(f.root+"/w/t/new", time.Unix(1, 0), time.Unix(1, 0)))
 		f.NoError(f.recover())
 		f.Equal([]string{"w/t/new"}, f.files())
 	})
@@ -239,18 +213,6 @@ func TestNoTransactionIsOpenDuringFileWork(t *testing.T) {
 	})
 }
 
-func TestAServerStartsOnlyOnceAHalfDoneMoveIsUndone(t *testing.T) {
-	eachFixture(t, func(f *fixture) {
-		f.create("t", "")
-		f.writeFile("w/t/a")
-		f.lease = 300 * time.Millisecond
-		f.crash(true, func() error { return f.rename("t", "u") })
-		_, err := Open(f.ctx, f.store, f.warehouse, f.settings, f.log)
-		f.NoError(err)
-		f.Equal([]string{"w/t/a"}, f.files())
-	})
-}
-
 func TestATruncationWhoseLeaseLapsesStopsAndFails(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "")
@@ -280,9 +242,9 @@ func TestARenameThatLostItsReplyIsUndone(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		f.create("t", "")
 		f.writeFile("w/t/a")
-		f.disk.hook = func(do func() error) error { f.NoError(do()); return errDisk }
+		f.disk.hook = func(do func() error) error { f.NoError(do()); f.writeFile("w/t/b"); return errDisk }
 		f.refused(f.rename("t", "u"), InvalidOperation, errDisk.Error())
-		f.Equal([]string{"w/t/a"}, f.files())
+		f.Equal([]string{"w/t/a", "w/t/b"}, f.files())
 		f.Empty(f.claims())
 	})
 }
@@ -292,7 +254,7 @@ func TestFileWorkOutlastsTheLeaseThatItBeganWith(t *testing.T) {
 	f := newFixture(t, t.TempDir(), t.TempDir()+"/metastore.db")
 	f.lease = 4 * time.Second
 	cl := &claim{Deletes: []deletion{{place: placeOf(f.root + "/t")}}}
-	f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error { return f.addClaim(tx, cl) }))
+	f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error { return f.recordClaim(tx, cl) }))
 	f.NoError(f.holding(f.ctx, cl, func(ctx context.Context) error {
 		time.Sleep(cl.remaining() + 100*time.Millisecond)
 		return ctx.Err()

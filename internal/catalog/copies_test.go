@@ -42,8 +42,8 @@ func (c *faultyCopier) DeleteOriginals(ctx context.Context, originals warehouse.
 	return c.deleting.around(ctx, func() error { return c.Copier.DeleteOriginals(ctx, originals, to) })
 }
 
-func (c *faultyCopier) DeleteCopies(ctx context.Context, from, to string) error {
-	return c.deleting.around(ctx, func() error { return c.Copier.DeleteCopies(ctx, from, to) })
+func (c *faultyCopier) DeleteCopies(ctx context.Context, copies warehouse.Deletion, from string) error {
+	return c.deleting.around(ctx, func() error { return c.Copier.DeleteCopies(ctx, copies, from) })
 }
 
 type bucketFixture struct {
@@ -60,6 +60,7 @@ func eachBucket(t *testing.T, test func(f *bucketFixture), settings ...string) {
 		f := &bucketFixture{fixture: newFixture(t, t.TempDir(), url, slices.Concat(s3.Settings, settings, []string{config.Warehouse.Name, s3.Root})...), s3: s3}
 		f.copier = &faultyCopier{Copier: f.warehouse.FileSystems["s3a"].(warehouse.Copier)}
 		f.warehouse.FileSystems["s3a"] = f.copier
+		f.remoteDoubt = 0
 		f.create("t", "")
 		s3.Put("t/a", "data")
 		s3.Put("t/b", "data")
@@ -72,6 +73,12 @@ func (f *bucketFixture) ends(table string, paths ...string) {
 	f.Equal([]string{table}, f.tables())
 	f.Equal(paths, f.s3.Tree())
 	f.Empty(f.claims())
+}
+
+// putLater writes a file once the only claim is so old that a delete cannot mistake it.
+func (f *bucketFixture) putLater(path string) {
+	time.Sleep(warehouse.RemoteDoubt - f.claims()[0].Age)
+	f.s3.Put(path, "anew")
 }
 
 func TestACopyThatFailsHalfwayIsUndone(t *testing.T) {
@@ -101,7 +108,7 @@ func TestTheOriginalsOfADeadServerAreDeletedButNoNewFile(t *testing.T) {
 	eachBucket(t, func(f *bucketFixture) {
 		f.disk = &f.copier.deleting
 		f.crash(false, func() error { return f.rename("t", "u") })
-		f.s3.Put("t/b", "anew")
+		f.putLater("t/b")
 		f.NoError(f.recover())
 		f.ends("u", "t/", "t/b", "u/", "u/a", "u/b")
 	})
@@ -133,18 +140,6 @@ func TestCopiesThatCannotBeDeletedDoNotHoldUpTheTable(t *testing.T) {
 	})
 }
 
-func TestCopiesThatATableHasTakenAreNotDeleted(t *testing.T) {
-	eachBucket(t, func(f *bucketFixture) {
-		f.s3.Deny("Delete")
-		f.copier.copying.hook = func(do func() error) error { f.NoError(do()); return errDisk }
-		f.Error(f.rename("t", "u"))
-		f.s3.Deny()
-		f.create("u", "")
-		f.NoError(f.recover())
-		f.Equal([]string{"t/", "t/a", "t/b", "u/", "u/a", "u/b"}, f.s3.Tree())
-	})
-}
-
 func TestARefusedDeleteIsCountedAndRetried(t *testing.T) {
 	eachBucket(t, func(f *bucketFixture) {
 		f.create("stays", "")
@@ -152,20 +147,34 @@ func TestARefusedDeleteIsCountedAndRetried(t *testing.T) {
 		f.NoError(f.drop("t"))
 		f.EqualValues(1, f.Counters()["failed_deletes"])
 		f.s3.Deny()
-		f.s3.Put("t/b", "anew") // as an engine writes before it creates a table
+		f.putLater("t/b") // as an engine writes before it creates a table
 		f.NoError(f.recover())
 		f.ends("stays", "stays/", "t/", "t/b")
 	})
 }
 
+// A marker that cannot be deleted holds up no create.
 func TestARetriedDeleteSparesANewTableAtThePath(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.create("u", "")
+		f.s3.Deny("Delete")
+		f.NoError(f.drop("u"))
+		f.create("u", "")
+		f.s3.Put("u/new", "data")
+		f.s3.Deny()
+		f.NoError(f.recover())
+		f.Equal([]string{"t/", "t/a", "t/b", "u/", "u/new"}, f.s3.Tree())
+	})
+}
+
+func TestNoTableIsCreatedOverFilesThatTheStoreRefusesToDelete(t *testing.T) {
 	eachBucket(t, func(f *bucketFixture) {
 		f.s3.Deny("Delete")
 		f.NoError(f.drop("t"))
+		f.refused(f.CreateTable(f.ctx, testTable("t", ""), CreateOptions{}), Refused, "AccessDenied")
 		f.s3.Deny()
 		f.create("t", "")
-		f.NoError(f.recover())
-		f.ends("t", "t/", "t/a", "t/b")
+		f.ends("t", "t/")
 	})
 }
 
@@ -187,7 +196,7 @@ func TestALateDeleteOfCopiesSparesThoseOfTheNextRename(t *testing.T) {
 		f.s3.Deny()
 		f.copier.copying.hook = func(do func() error) error {
 			f.NoError(do())
-			return f.settleClaims(f.ctx, map[string]time.Time{})
+			return f.settleExpired()
 		}
 		f.NoError(f.rename("t", "u"))
 		f.NoError(f.recover())

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"time"
 
 	"go.uber.org/zap"
 
@@ -34,9 +35,17 @@ type deletion struct {
 	Parents int `json:",omitempty"`
 	// Twin is the other end of the move, for originals and copies.
 	Twin string `json:",omitempty"`
+	// ID tells a local directory from a later one at its path.
+	ID uint64 `json:",omitempty"`
 
-	taken bool // since the drop, by another object
+	// These are for one attempt.
+	taken     bool // since the drop, by another object
+	postponed bool
+	failure   error
 }
+
+// errPostponed keeps a claim of which only a part has been tried.
+var errPostponed = errors.New("some deletes are left for later")
 
 type spared struct{ location, reason string }
 
@@ -83,11 +92,16 @@ func (c *Catalog) sortOut(tx *store.Tx, mode deleteMode, exempt exempt, places [
 }
 
 // deleteAfterCommit claims the directories. commit deletes them.
-func (op *operation) deleteAfterCommit(tx *store.Tx, deletions []deletion, parent int64) error {
+func (op *operation) deleteAfterCommit(tx *store.Tx, subject string, deletions []deletion, parent int64) error {
 	if len(deletions) == 0 {
 		return nil
 	}
-	op.pending = &claim{User: op.session.User, Deletes: deletions, Parent: parent}
+	for i, d := range deletions {
+		if d.Mode == deleteAll && warehouse.IsLocal(d.Location) {
+			deletions[i].ID, _ = warehouse.Local{}.Identify(op.ctx, d.Location) // Without one, a directory that has changed is spared.
+		}
+	}
+	op.pending = &claim{subject: subject, User: op.session.User, Deletes: deletions, Parent: parent}
 	return op.addClaim(tx, op.pending)
 }
 
@@ -108,44 +122,28 @@ func (c *Catalog) finishDeletes(ctx context.Context, cl *claim) error {
 	return nil
 }
 
-// resumeDeletes makes a late attempt. The directories may have found new users since.
+// findTaken prepares a late attempt. The directories may have found new users since.
 // A truncation that did not finish has failed, and is left as it is.
-func (c *Catalog) resumeDeletes(ctx context.Context, cl *claim) error {
-	// The catalog does not yet show the files that a move is bringing there.
-	if err := c.store.Write(ctx, func(tx *store.Tx) error { return c.awaitRivals(tx, cl) }); err != nil {
-		return c.release(ctx, cl, err)
-	}
+func (c *Catalog) findTaken(ctx context.Context, cl *claim) error {
 	found, err := store.Find(ctx, c.store, func(r *store.Reader) (*survey, error) { return c.takeSurvey(r, exempt{Parent: cl.Parent}, cl.places()) })
 	if err != nil {
-		return err
+		return errors.Join(err, c.release(ctx, cl, err))
 	}
 	for i, d := range cl.Deletes {
 		cl.Deletes[i].taken = d.Mode == deleteContents || found.sharedWith(d.place) != "" || warehouse.KeyOf(d.Location) != d.Dir
 	}
-	return c.deleteClaimed(ctx, cl, true)
+	return nil
 }
 
 // deleteClaimed returns the first failure, and logs each.
 func (c *Catalog) deleteClaimed(ctx context.Context, cl *claim, late bool) error {
-	failures := make([]error, len(cl.Deletes))
+	clearOfDoubt := time.Now().Add(c.doubt(cl))
 	failure := c.holding(ctx, cl, func(ctx context.Context) error {
-		for _, pruning := range []bool{false, true} { // A database's directory is empty only once its tables are gone.
-			if err := eachDirectory(len(cl.Deletes), cl.Deletes[0].Location, func(i int) error {
-				if !cl.isLive() {
-					return errLostClaim
-				}
-				if pruning == (cl.Deletes[i].Mode == deleteEmpty) {
-					failures[i] = c.deleteLogged(ctx, cl, i, late)
-				}
-				return nil
-			}); err != nil {
-				return err
-			}
+		err := c.deleteEach(ctx, cl, late)
+		if err != nil && !late { // Nobody hears of the drop until a later attempt can tell what they then write from the old files.
+			time.Sleep(time.Until(clearOfDoubt))
 		}
-		if err := cmp.Or(failures...); err != nil {
-			return err
-		}
-		return c.removeEmptyParents(ctx, cl)
+		return err
 	})
 	if err := c.release(ctx, cl, failure); err != nil {
 		c.log.Warn("a claim was not released and will expire", zap.Error(err))
@@ -153,9 +151,43 @@ func (c *Catalog) deleteClaimed(ctx context.Context, cl *claim, late bool) error
 	return failure
 }
 
+// doubt returns for how long after a claim's commit new files can pass for old ones.
+func (c *Catalog) doubt(cl *claim) time.Duration {
+	switch {
+	case cl.subject == "": // Nothing that holds files has gone.
+		return 0
+	case slices.ContainsFunc(cl.Deletes, func(d deletion) bool { return !warehouse.IsLocal(d.Location) }):
+		return c.remoteDoubt
+	default:
+		return warehouse.LocalDoubt
+	}
+}
+
+func (c *Catalog) deleteEach(ctx context.Context, cl *claim, late bool) error {
+	for _, pruning := range []bool{false, true} { // A database's directory is empty only once its tables are gone.
+		if err := eachDirectory(len(cl.Deletes), cl.Deletes[0].Location, func(i int) error {
+			if !cl.isLive() {
+				return errLostClaim
+			}
+			if d := &cl.Deletes[i]; pruning == (d.Mode == deleteEmpty) && !d.postponed {
+				d.failure = c.deleteLogged(ctx, cl, i, late)
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	for _, d := range cl.Deletes {
+		if d.failure != nil || d.postponed {
+			return cmp.Or(d.failure, errPostponed)
+		}
+	}
+	return c.removeEmptyParents(ctx, cl)
+}
+
 func (c *Catalog) deleteLogged(ctx context.Context, cl *claim, i int, late bool) error {
 	d := cl.Deletes[i]
-	request := warehouse.Deletion{Dir: d.Location, Token: cl.token + "-" + strconv.Itoa(i), AsideOnly: d.taken, Purge: d.Purge, Dropped: cl.Made, Late: late}
+	request := warehouse.Deletion{Dir: d.Location, Token: cl.token + "-" + strconv.Itoa(i), AsideOnly: d.taken, Purge: d.Purge, Dropped: cl.Made, ID: d.ID, Late: late}
 	err := c.deleteOne(ctx, d, request)
 	if location := zap.String("location", warehouse.Redact(d.Location)); errors.Is(err, warehouse.ErrChanged) {
 		c.blockedDeletes.Add(1)
@@ -182,7 +214,7 @@ func (c *Catalog) deleteOne(ctx context.Context, d deletion, request warehouse.D
 	case d.Mode == deleteOriginals:
 		return files.(warehouse.Copier).DeleteOriginals(ctx, request, d.Twin)
 	case d.Mode == deleteCopies:
-		return files.(warehouse.Copier).DeleteCopies(ctx, d.Twin, d.Location)
+		return files.(warehouse.Copier).DeleteCopies(ctx, request, d.Twin)
 	default:
 		return files.Delete(ctx, request)
 	}

@@ -92,8 +92,9 @@ func (op *operation) remakeFound() {
 	if len(op.found) == 0 {
 		return
 	}
+	ctx := context.WithoutCancel(op.ctx)
 	_ = eachDirectory(len(op.found), op.found[0], func(i int) error {
-		if _, err := op.warehouse.For(op.found[i]).MakeDir(op.ctx, op.found[i]); err != nil {
+		if _, err := op.warehouse.For(op.found[i]).MakeDir(ctx, op.found[i]); err != nil {
 			op.log.Warn("a new object has no directory", zap.Error(err))
 		}
 		return nil
@@ -109,7 +110,7 @@ func cause(err error) error {
 }
 
 // removeUnused undoes makeDir. It spares a directory that has files, or that a rival has taken into the catalog.
-func (op *operation) removeUnused() {
+func (op *operation) removeUnused(failure error) {
 	if len(op.made) == 0 {
 		return
 	}
@@ -118,7 +119,14 @@ func (op *operation) removeUnused() {
 	for i, location := range op.made {
 		places[i] = placeOf(location)
 	}
-	found, err := store.Find(ctx, op.store, func(r *store.Reader) (*survey, error) { return op.takeSurvey(r, exempt{}, places) })
+	var found *survey
+	var err error
+	read := func(r *store.Reader) (err error) { found, err = op.takeSurvey(r, exempt{}, places); return err }
+	if errors.Is(failure, store.ErrUnknownOutcome) { // The commit may still land, but not after the next write has begun.
+		err = op.store.Write(ctx, func(tx *store.Tx) error { return read(&tx.Reader) })
+	} else {
+		err = op.store.Read(ctx, read)
+	}
 	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.Dir, b.Dir) }) // Parents come before what is in them.
 	for _, dir := range slices.Backward(places) {
 		if err == nil && found.pointingInto(dir) == nil {

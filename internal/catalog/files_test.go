@@ -26,7 +26,7 @@ func TestTheDirectoriesOfAFailedCallAreRemovedInWhateverOrderTheyWereMade(t *tes
 		f.NoError(os.MkdirAll(f.root+"/w/a/b", 0o755))
 		op := f.begin(f.ctx)
 		op.made = []string{"file:" + f.root + "/w/a/b", "file:" + f.root + "/w/a"}
-		op.removeUnused()
+		op.removeUnused(errDisk)
 		f.NoDirExists(f.root + "/w/a")
 	})
 }

@@ -52,6 +52,10 @@ func (d *faultyDisk) Move(ctx context.Context, from, to string) error {
 	return d.around(ctx, func() error { return d.Local.Move(ctx, from, to) })
 }
 
+func (d *faultyDisk) Merge(ctx context.Context, from, to string) error {
+	return d.around(ctx, func() error { return d.Local.Merge(ctx, from, to) })
+}
+
 func (d *faultyDisk) Empty(ctx context.Context, dir string, purge bool) error {
 	return d.around(ctx, func() error { return d.Local.Empty(ctx, dir, purge) })
 }
@@ -159,7 +163,7 @@ func (f *fixture) crash(afterWork bool, call func() error) {
 }
 
 func (f *fixture) claims() []store.Claim {
-	claims, err := f.store.Latest(f.ctx).ExpiredClaims(time.Now().Add(time.Hour))
+	claims, err := f.store.Latest(f.ctx).AllClaims()
 	f.NoError(err)
 	return claims
 }
@@ -170,11 +174,22 @@ func (f *fixture) recover() error {
 		_, err := f.setLease(f.ctx, &claim{token: row.Token, holder: row.Holder}, 0)
 		f.NoError(err)
 	}
-	return f.settleClaims(f.ctx, map[string]time.Time{})
+	return f.settleExpired()
 }
 
-// age lets the files that exist become older than the next drop, as far as their coarse times can tell.
-func (*fixture) age() { time.Sleep(50 * time.Millisecond) }
+func (f *fixture) settleExpired() (failure error) {
+	for _, row := range f.claims() {
+		cl, err := loadClaim(f.store.Latest(f.ctx), row.Token)
+		f.NoError(err)
+		if err := f.settle(f.ctx, cl); !errors.Is(err, errAgain) {
+			failure = errors.Join(failure, err)
+		}
+	}
+	return failure
+}
+
+// age lets what has happened become older than what comes next, as far as coarse file times can tell.
+func (*fixture) age() { time.Sleep(warehouse.LocalDoubt) }
 
 func (f *fixture) refused(err error, kind Kind, fragment string) {
 	var refusal *Error

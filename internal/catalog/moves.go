@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"go.uber.org/zap"
 
@@ -19,24 +18,29 @@ type movement struct {
 	From, To place
 	// Copies says that the files stay at From until the commit, as the file system cannot rename.
 	Copies bool `json:",omitempty"`
+	// ID is that of the directory, or 0 if it is missing.
+	ID uint64
+	// TableID is the table that the files belong to until the commit.
+	TableID int64
 
-	source, target exempt
+	source, target     exempt
+	fromTable, toTable TableName
+}
+
+func newMovement(before, after *store.Table, from place, to string, source, target exempt) *movement {
+	return &movement{From: from, To: placeOf(to), TableID: before.GetID(), source: source, target: target, fromTable: before.Name(), toTable: after.Name()}
+}
+
+func (m *movement) claimFor(user string) *claim {
+	return &claim{subject: subjectOf(m.fromTable), target: subjectOf(m.toTable), User: user, Move: m, Parent: m.target.Parent}
 }
 
 func (m *movement) same(other *movement) bool {
-	return other != nil && m.From.Location == other.From.Location && m.To.Location == other.To.Location
+	return other != nil && m.TableID == other.TableID && m.From.Location == other.From.Location && m.To.Location == other.To.Location
 }
 
 func (m *movement) refusal(reason any) error {
 	return InvalidOperation.Errorf("cannot move %s to %s: %v", warehouse.Redact(m.From.Location), warehouse.Redact(m.To.Location), reason)
-}
-
-// originals returns what is to be deleted once the move is committed.
-func (m *movement) originals() []deletion {
-	if !m.Copies {
-		return nil
-	}
-	return []deletion{{place: m.From, Mode: deleteOriginals, Twin: m.To.Location}}
 }
 
 // plan is a change that has passed its rules against one state of the catalog.
@@ -80,36 +84,52 @@ func (op *operation) moveAndCommit(makePlan planner) error {
 		}
 		return p, err
 	}
-	// Checked before the claim too: whoever undoes a claim takes what is at the target for the moved files.
-	cl := &claim{User: op.session.User, Move: first.move, Parent: first.move.target.Parent}
-	if err := op.checkVacant(op.ctx, first.move); err != nil {
+	cl := first.move.claimFor(op.session.User)
+	if err := op.prepareMove(first.move); err != nil {
 		// What is there may be a rival's, and about to go. The rival may be this very call, sent again.
 		return cmp.Or(op.commit(func(tx *store.Tx) error { return op.awaitRivals(tx, cl) }), err)
 	}
-	_, first.move.Copies = op.warehouse.For(first.move.From.Location).(warehouse.Copier)
-	if err := op.commit(func(tx *store.Tx) error { return op.claimMove(tx, cl, replan) }); err != nil {
+	if err := op.confirm(op.ctx, cl, op.commit(func(tx *store.Tx) error { return op.claimMove(tx, cl, replan) })); err != nil {
 		return err
 	}
+	op.ctx = context.WithoutCancel(op.ctx) // A client that gives up on a long move would otherwise never get it done.
 	if err := op.moveClaimed(cl); err != nil {
 		return err
 	}
-	err = op.commit(func(tx *store.Tx) error {
-		p, err := replan(tx)
-		if err != nil {
-			return err
-		}
-		if held, err := tx.DeleteClaim(cl.token, cl.holder); !held {
-			return errors.Join(err, first.move.refusal(errLostClaim))
-		}
-		if err := op.deleteAfterCommit(tx, first.move.originals(), first.move.source.Parent); err != nil {
-			return err
-		}
-		return p.write(tx)
-	})
-	if err != nil {
-		op.abandonMove(cl, errors.Is(err, store.ErrDatabase))
+	if err = op.commit(func(tx *store.Tx) error { return op.commitMove(tx, cl, replan) }); err != nil {
+		op.abandonMove(cl, errors.Is(err, store.ErrUnknownOutcome))
 	}
 	return err
+}
+
+// prepareMove notes what an undo must know. It checks the target early, as no claim should cover files that are not the table's.
+func (op *operation) prepareMove(move *movement) error {
+	if err := op.checkVacant(op.ctx, move); err != nil {
+		return err
+	}
+	files := op.warehouse.For(move.From.Location)
+	_, move.Copies = files.(warehouse.Copier)
+	var err error
+	if move.ID, err = files.Identify(op.ctx, move.From.Location); err != nil {
+		return move.refusal(cause(err))
+	}
+	return nil
+}
+
+func (op *operation) commitMove(tx *store.Tx, cl *claim, replan func(*store.Tx) (plan, error)) error {
+	p, err := replan(tx)
+	if err != nil {
+		return err
+	}
+	if held, err := endClaim(tx, cl); !held || err != nil {
+		return cmp.Or(err, cl.Move.refusal(errLostClaim))
+	}
+	if err := p.write(tx); err != nil || !cl.Move.Copies {
+		return err
+	}
+	originals := deletion{place: cl.Move.From, Mode: deleteOriginals, Twin: cl.Move.To.Location}
+	op.pending = &claim{subject: cl.subject, User: cl.User, Parent: cl.Move.source.Parent, Deletes: []deletion{originals}}
+	return op.recordClaim(tx, op.pending)
 }
 
 func (op *operation) claimMove(tx *store.Tx, cl *claim, replan func(*store.Tx) (plan, error)) error {
@@ -179,35 +199,32 @@ func (op *operation) moveFiles(ctx context.Context, move *movement) (begun bool,
 		return false, err
 	}
 	files := op.warehouse.For(move.From.Location)
-	present, err := files.Exists(ctx, move.From.Location)
-	if err != nil {
+	switch id, err := files.Identify(ctx, move.From.Location); {
+	case err != nil:
 		return false, move.refusal(cause(err))
-	}
-	if !present { // An empty directory in its place would hide that the data is missing.
+	case id != move.ID:
+		return false, errAgain
+	case id == 0: // An empty directory in its place would hide that the data is missing.
 		return false, nil
 	}
 	made, err := files.MakeDir(ctx, warehouse.Parent(move.To.Location))
 	if op.made = append(op.made, made...); err != nil {
 		return false, move.refusal(cause(err))
 	}
-	if err = files.Move(ctx, move.From.Location, move.To.Location); err == nil {
-		return true, nil
+	if err = files.Move(ctx, move.From.Location, move.To.Location); err != nil { // It may have happened and lost its reply.
+		return true, move.refusal(cmp.Or(context.Cause(ctx), cause(err)))
 	}
-	stayed, _ := files.Exists(ctx, move.From.Location) // A remote rename may have happened and lost its reply.
-	return move.Copies || !stayed, move.refusal(cause(err))
+	return true, nil
 }
 
-// abandonMove follows a move or a commit that reported failure. After a failure of the database
-// the commit may have happened all the same, and then the claim is gone.
+// abandonMove follows a move or a commit that reported failure. The commit ends the claim, so whoever
+// still holds that may move the files back. If the database cannot say, the claim is settled later.
 func (op *operation) abandonMove(cl *claim, mayHaveCommitted bool) {
-	ctx := context.WithoutCancel(op.ctx)
-	held, err := op.setLease(ctx, cl, op.lease)
-	if !held && err == nil && !mayHaveCommitted {
-		held, err = op.reclaim(ctx, cl)
-	}
+	held, err := op.regain(op.ctx, cl)
 	if held {
-		cl.until.Store(time.Now().Add(op.lease).UnixMilli())
-		err = op.undoMove(ctx, cl)
+		err = op.undoMove(op.ctx, cl)
+	} else if err == nil && !mayHaveCommitted {
+		err = op.undoLateMove(cl.Move)
 	}
 	if err != nil {
 		op.log.Error("a move was not undone", zap.String("files", warehouse.Redact(cl.Move.To.Location)),
@@ -215,16 +232,23 @@ func (op *operation) abandonMove(cl *claim, mayHaveCommitted bool) {
 	}
 }
 
-// reclaim is for a server that stalled, and may have moved the files after another had settled its claim.
-func (c *Catalog) reclaim(ctx context.Context, cl *claim) (held bool, err error) {
-	err = c.write(ctx, func(_ *operation, tx *store.Tx) error {
-		target, err := c.takeSurvey(&tx.Reader, exempt{}, []place{cl.Move.To})
-		if held = err == nil && target.pointingInto(cl.Move.To) == nil; !held {
+// undoLateMove is for a server that stalled, and may have moved the files after another had settled its claim.
+func (op *operation) undoLateMove(move *movement) error {
+	cl, unused := move.claimFor(op.session.User), false
+	if id, err := op.warehouse.For(move.To.Location).Identify(op.ctx, move.To.Location); id != move.ID || id == 0 {
+		return err
+	}
+	err := op.write(op.ctx, func(op *operation, tx *store.Tx) error {
+		target, err := op.takeSurvey(&tx.Reader, exempt{}, []place{move.To})
+		if unused = err == nil && target.pointingInto(move.To) == nil; !unused {
 			return err
 		}
-		return c.addClaim(tx, cl)
+		return op.addClaim(tx, cl)
 	})
-	return held && err == nil, err
+	if err = op.confirm(op.ctx, cl, err); err != nil || !unused {
+		return err
+	}
+	return op.undoMove(op.ctx, cl)
 }
 
 // undoMove brings the files of a claim back, if they have moved.
@@ -241,38 +265,35 @@ func (c *Catalog) undoMove(ctx context.Context, cl *claim) error {
 
 // discardCopies turns a move into a delete. The source is whole, and need not wait for a store that refuses deletes.
 func (c *Catalog) discardCopies(ctx context.Context, move *claim) error {
-	copies := &claim{User: move.User, Parent: move.Parent, Deletes: []deletion{{place: move.Move.To, Mode: deleteCopies, Twin: move.Move.From.Location}}}
-	return c.write(ctx, func(op *operation, tx *store.Tx) error {
-		if held, err := tx.DeleteClaim(move.token, move.holder); !held {
+	copies := &claim{subject: move.target, User: move.User, Parent: move.Parent, Deletes: []deletion{{place: move.Move.To, Mode: deleteCopies, Twin: move.Move.From.Location}}}
+	return c.write(context.WithoutCancel(ctx), func(op *operation, tx *store.Tx) error {
+		if held, err := endClaim(tx, move); !held || err != nil {
 			return err
 		}
 		op.pending = copies
-		return op.addClaim(tx, copies)
+		return op.recordClaim(tx, copies)
 	})
 }
 
+// moveBack merges, as a writer that knew the old location may have put files there since.
 func (c *Catalog) moveBack(ctx context.Context, move *movement) error {
 	from, to := move.From.Location, move.To.Location
 	files, err := c.reach(from, Refused)
-	if err != nil {
+	if err != nil || move.ID == 0 {
+		return err
+	}
+	if id, err := files.Identify(ctx, from); id == move.ID || err != nil { // What is at the target then is someone else's.
 		return err
 	}
 	if moved, err := files.Exists(ctx, to); !moved {
 		return err
 	}
-	// A waiting call may have made directories at the old place.
+	// A waiting call may have made directories at the old place. Without them, the directory keeps its owner and permissions.
 	if err := files.Prune(ctx, from); err != nil {
 		return err
-	}
-	occupied, err := files.Exists(ctx, from)
-	switch {
-	case err != nil:
-		return err
-	case occupied:
-		return errors.New("both hold files, and neither is touched; merge the first into the second by hand, and remove it")
 	}
 	if _, err := files.MakeDir(ctx, warehouse.Parent(from)); err != nil {
 		return err
 	}
-	return files.Move(ctx, to, from)
+	return files.Merge(ctx, to, from)
 }

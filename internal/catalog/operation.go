@@ -30,6 +30,8 @@ type operation struct {
 	found   []string   // directories that were there already
 	pending *claim     // the deletes that the transaction has recorded
 	spared  []spared   // the deletes that it has found to be blocked
+
+	retried map[string]bool // the failed deletes that the call has tried again, in any attempt
 }
 
 func (c *Catalog) begin(ctx context.Context) *operation {
@@ -39,15 +41,28 @@ func (c *Catalog) begin(ctx context.Context) *operation {
 
 // run makes attempts until one has an outcome.
 func (c *Catalog) run(ctx context.Context, attempt func(op *operation) error) error {
-	giveUp := time.Now().Add(4 * c.lease) // By then the claim of a dead server has been settled.
-	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+	retried := map[string]bool{}
+	return c.persist(ctx, func() error {
 		op := c.begin(ctx)
+		op.retried = retried
 		err := attempt(op)
 		if err == nil {
 			op.remakeFound()
 			return nil
 		}
-		op.removeUnused()
+		op.removeUnused(err)
+		if met, ok := errors.AsType[*leftoverError](err); ok {
+			return op.clearLeftovers(met)
+		}
+		return err
+	})
+}
+
+// persist repeats a step while it returns errAgain.
+func (c *Catalog) persist(ctx context.Context, step func() error) error {
+	giveUp := time.Now().Add(4 * c.lease) // By then the claim of a dead server has been settled.
+	for pause := time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
+		err := step()
 		if !errors.Is(err, errAgain) {
 			return err
 		}
@@ -75,7 +90,7 @@ func (op *operation) commit(change func(tx *store.Tx) error) error {
 		op.pending, op.spared = nil, nil
 		return change(tx)
 	})
-	if err != nil {
+	if err := op.confirm(op.ctx, op.pending, err); err != nil {
 		return err
 	}
 	op.reportSpared()

@@ -179,5 +179,5 @@ func placeRenamed(t *store.Table, before, after *store.Partition) *movement {
 	}
 	newLayout(t).place(after, directory{location: to, owned: true})
 	old := []*store.Partition{before}
-	return &movement{From: partitionPlaces(t, old)[0], To: placeOf(to), source: exemptPartitions(t, old), target: exempt{Parent: t.GetID()}}
+	return newMovement(t, t, partitionPlaces(t, old)[0], to, exemptPartitions(t, old), exempt{Parent: t.GetID()})
 }

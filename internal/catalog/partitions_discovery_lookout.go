@@ -11,12 +11,14 @@ import (
 type lookout struct {
 	afterEvent int64
 	claimed    []warehouse.Key
+	catalog    *Catalog
 }
 
 func (run *tableRun) postLookout() (l lookout, _ error) {
+	l.catalog = run.Catalog
 	err := run.store.Read(run.ctx, func(r *store.Reader) (err error) {
 		if l.afterEvent, err = r.LastEventID(); err == nil {
-			l.claimed, err = unsettledDirs(r)
+			l.claimed, err = run.unsettledDirs(r)
 		}
 		return err
 	})
@@ -29,18 +31,19 @@ func (l lookout) disturbed(r *store.Reader, t *store.Table) (func(dir warehouse.
 	if err != nil {
 		return nil, err
 	}
-	claimed, err := unsettledDirs(r)
+	claimed, err := l.catalog.unsettledDirs(r)
 	return func(dir warehouse.Key, names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return changed[name] }) || overlaps(l.claimed, dir) || overlaps(claimed, dir)
 	}, err
 }
 
-// unsettledDirs returns the sorted directories of all claims. A failed delete holds up no call, but
-// what it has left is no partition.
-func unsettledDirs(r *store.Reader) ([]warehouse.Key, error) {
+// unsettledDirs returns the sorted directories of all claims. What a failed delete has left is no partition either.
+func (c *Catalog) unsettledDirs(r *store.Reader) (dirs []warehouse.Key, _ error) {
 	rows, err := r.AllClaims()
-	if err != nil {
-		return nil, err
-	}
-	return dirsOf(rows...)
+	err = forAll(rows, err, func(row store.Claim) error {
+		cl, err := decodeClaim(row)
+		dirs = append(dirs, cl.dirs()...)
+		return err
+	})
+	return c.withAliases(dirs), err
 }

@@ -48,7 +48,7 @@ func (c *Catalog) dropPartitions(ctx context.Context, name TableName, options Dr
 	find func(*store.Reader, *store.Table) ([]*store.Partition, error),
 ) ([]*hms.Partition, error) {
 	var dropped []*store.Partition
-	err := c.write(ctx, func(op *operation, tx *store.Tx) error {
+	err := c.writeDrop(ctx, name, func(op *operation, tx *store.Tx) error {
 		t, err := findTable(&tx.Reader, name)
 		if err != nil {
 			return err
@@ -68,6 +68,9 @@ func (c *Catalog) dropPartitions(ctx context.Context, name TableName, options Dr
 			func() error { return op.record(tx, "DROP_PARTITION", name, partitionChange(t, dropped, nil)) },
 		)
 	})
+	if err == nil && len(dropped) == 0 && options.DeleteData { // It may have been sent before.
+		_, err = c.awaitFileWork(ctx, name, c.longestDelete())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,5 +85,5 @@ func (op *operation) deletePartitionData(tx *store.Tx, t *store.Table, partition
 	for i := range deletions {
 		deletions[i].Parents = min(deletions[i].Parents, len(t.PartitionKeys)-1)
 	}
-	return op.deleteAfterCommit(tx, deletions, t.GetID())
+	return op.deleteAfterCommit(tx, subjectOf(t.Name()), deletions, t.GetID())
 }

@@ -91,8 +91,8 @@ func (x *exchange) plan(r *store.Reader, spec map[string]string) (*movement, err
 	if len(values) == len(x.source.PartitionKeys) {
 		from = partitionPlaces(x.source, x.before)[0]
 	}
-	to := placeOf(warehouse.Join(x.target.Location(), prefix))
-	return &movement{From: from, To: to, source: exemptPartitions(x.source, x.before), target: exempt{Parent: x.target.GetID()}}, nil
+	to := warehouse.Join(x.target.Location(), prefix)
+	return newMovement(x.source, x.target, from, to, exemptPartitions(x.source, x.before), exempt{Parent: x.target.GetID()}), nil
 }
 
 func (x *exchange) placeInTarget() error {

@@ -81,7 +81,7 @@ func (c *Catalog) Relocate(ctx context.Context, request Relocation) (done Reloca
 		})
 	}
 	err = c.write(ctx, func(op *operation, tx *store.Tx) error {
-		claims, err := op.bindingClaims(tx)
+		claims, err := op.standingClaims(tx)
 		if err == nil {
 			done, err = (&relocator{operation: op, Relocation: request, reader: &tx.Reader, tx: tx, claims: claims}).relocateAll()
 		}
@@ -96,7 +96,7 @@ type relocator struct {
 	Relocation
 	reader *store.Reader
 	tx     *store.Tx // nil in a dry run
-	claims map[string][]warehouse.Key
+	claims []standingClaim
 
 	done    Relocated
 	changes int // since the last save
@@ -125,10 +125,8 @@ func (r *relocator) location(field Field, old string) string {
 	if _, err := r.qualify(moved); err != nil {
 		r.err = cmp.Or(r.err, Refused.Errorf("cannot relocate %.300s: %v", warehouse.Redact(old), err))
 	}
-	for _, claimed := range r.claims {
-		if overlaps(claimed, warehouse.KeyOf(qualified)) || overlaps(claimed, warehouse.KeyOf(moved)) {
-			r.err = cmp.Or(r.err, errAgain)
-		}
+	if len(r.claims) > 0 && r.needOf(forNaming, qualified, moved).isBound(r.claims, "") {
+		r.err = cmp.Or(r.err, errAgain)
 	}
 	if r.done.Locations[field] == nil {
 		r.done.Locations[field] = map[string]string{}

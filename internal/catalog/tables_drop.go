@@ -12,7 +12,7 @@ import (
 
 // DropTable drops a table or view with its indexes, and with DeleteData the files that they own.
 func (c *Catalog) DropTable(ctx context.Context, name TableName, options DropOptions) error {
-	return c.write(ctx, func(op *operation, tx *store.Tx) error {
+	return c.writeDrop(ctx, name, func(op *operation, tx *store.Tx) error {
 		t, err := findTable(&tx.Reader, name)
 		if err != nil {
 			return err
@@ -28,13 +28,18 @@ func (c *Catalog) DropTable(ctx context.Context, name TableName, options DropOpt
 	})
 }
 
+// writeDrop is write for a drop. One that finds nothing may have been sent before, and waits for the delete of the first.
+func (c *Catalog) writeDrop(ctx context.Context, name TableName, change func(op *operation, tx *store.Tx) error) error {
+	return c.whenSettled(ctx, name, c.longestDelete(), func(bool) error { return c.write(ctx, change) })
+}
+
 func (op *operation) dropWithData(tx *store.Tx, indexes []*store.Index, tables []*store.Table, options DropOptions) error {
 	if options.DeleteData {
 		deletions, err := op.tableData(tx, tables, options.Purge)
 		if err != nil {
 			return err
 		}
-		if err := op.deleteAfterCommit(tx, deletions, 0); err != nil {
+		if err := op.deleteAfterCommit(tx, subjectOf(tables[0].Name()), deletions, 0); err != nil {
 			return err
 		}
 	}

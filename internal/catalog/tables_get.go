@@ -22,14 +22,25 @@ type TableReader struct {
 }
 
 // GetTable returns a table in Thrift's binary encoding.
-func (c *Catalog) GetTable(ctx context.Context, name TableName, reader TableReader) ([]byte, error) {
+func (c *Catalog) GetTable(ctx context.Context, name TableName, reader TableReader) (encoded []byte, _ error) {
+	err := c.whenSettled(ctx, name, c.longestDelete(), func(patient bool) (err error) {
+		encoded, err = c.getTable(ctx, name, reader, patient)
+		return err
+	})
+	return encoded, err
+}
+
+func (c *Catalog) getTable(ctx context.Context, name TableName, reader TableReader, patient bool) ([]byte, error) {
 	if reader.WithStatistics {
 		return readTable(ctx, c, name, func(r *store.Reader, t *store.Table) ([]byte, error) { return reader.encode(ctx, r, t) })
 	}
 	r := c.store.Latest(ctx)
-	encoded, err := r.EncodedTable(name)
+	encoded, moving, err := r.EncodedTableMoving(name)
 	if encoded == nil && err == nil {
 		return nil, missingTable(name)
+	}
+	if moving && patient {
+		return nil, errMoving
 	}
 	if err != nil || reader.takesAsStored(encoded) {
 		return encoded, err

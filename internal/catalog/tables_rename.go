@@ -34,7 +34,7 @@ func (a *alteration) planRename(r *store.Reader, before, after *store.Table) (*m
 	if !followsName(before) || !followsName(after) || !atDefault || !sameDir(from, after.Location()) || sameDir(from, to) {
 		return nil, nil
 	}
-	return &movement{From: placeOf(from), To: placeOf(to), source: exemptTable(before), target: exemptTable(before)}, nil
+	return newMovement(before, after, placeOf(from), to, exemptTable(before), exemptTable(before)), nil
 }
 
 // followsName reports whether a table at its default location moves when it is renamed.

@@ -55,6 +55,3 @@ func (r *Reader) PartitionsChangedSince(t *Table, eventID int64) (map[string]boo
 	})
 	return changed, err
 }
-
-// AllClaims returns the claims that somebody works on and those that wait for another attempt.
-func (r *Reader) AllClaims() ([]Claim, error) { return r.claims(always.text) }

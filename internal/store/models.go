@@ -45,6 +45,7 @@ type tableRow struct {
 	Version      int64
 	ColumnNames  string
 	HasIndex     bool
+	Moves        int64
 	Body         []byte
 	MayDiscover  bool `gorm:"->"` // The database derives it.
 }

@@ -23,6 +23,8 @@ type Table struct {
 	*hms.Table
 	// Encoded is the table as it was last read or written.
 	Encoded []byte
+	// Moving says that some of its files may not be at their location. Only Table sets it.
+	Moving  bool
 	version int64
 	// withoutIndex is set if the table is known to have no part in an index, which saves its drop a query.
 	withoutIndex bool
@@ -57,8 +59,8 @@ func decodeTable(body []byte) (*Table, error) {
 }
 
 func (r *Reader) findTable(name TableName) (row tableRow, err error) {
-	const text = "SELECT version, has_index, body FROM ms_tables WHERE catalog_name = ? AND database_name = ? AND dropped = 0 AND name = ?"
-	err = r.scan(sqlf(text, name.Catalog, name.Database, name.Table), func() error { return nil }, &row.Version, &row.HasIndex, &row.Body)
+	const text = "SELECT version, has_index, moves, body FROM ms_tables WHERE catalog_name = ? AND database_name = ? AND dropped = 0 AND name = ?"
+	err = r.scan(sqlf(text, name.Catalog, name.Database, name.Table), func() error { return nil }, &row.Version, &row.HasIndex, &row.Moves, &row.Body)
 	return row, err
 }
 
@@ -68,6 +70,12 @@ func (r *Reader) EncodedTable(name TableName) ([]byte, error) {
 	return row.Body, err
 }
 
+// EncodedTableMoving is EncodedTable with the table's Moving.
+func (r *Reader) EncodedTableMoving(name TableName) (encoded []byte, moving bool, _ error) {
+	row, err := r.findTable(name)
+	return row.Body, row.Moves > 0, err
+}
+
 // Table returns the named table.
 func (r *Reader) Table(name TableName) (*Table, error) {
 	row, err := r.findTable(name)
@@ -75,7 +83,7 @@ func (r *Reader) Table(name TableName) (*Table, error) {
 		return nil, err
 	}
 	table, err := decodeTable(row.Body)
-	table.version, table.withoutIndex = row.Version, !row.HasIndex
+	table.version, table.withoutIndex, table.Moving = row.Version, !row.HasIndex, row.Moves > 0
 	return table, err
 }
 

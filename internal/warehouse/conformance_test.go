@@ -3,6 +3,7 @@ package warehouse_test
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -163,6 +164,40 @@ func TestMoveTakesAllAndOnlyTheDirectory(t *testing.T) {
 		data, err := s.ReadFile(s.ctx, s.at("u/p=1/b"), 4)
 		s.NoError(err)
 		s.Equal("data", string(data))
+	})
+}
+
+func TestMergeOverwritesNothing(t *testing.T) {
+	conforms(t, []string{"u/a.gz", "u/b", "u/p=1/c", "u/p=2/d", "t/a.gz", "t/a_copy_1.gz", "t/p=1/e"}, func(s *subject) {
+		if _, copies := s.FileSystem.(warehouse.Copier); copies {
+			s.ErrorIs(s.Merge(s.ctx, s.at("u"), s.at("t")), errors.ErrUnsupported)
+			return
+		}
+		for range 2 {
+			s.NoError(s.Merge(s.ctx, s.at("u"), s.at("t")))
+		}
+		s.remains("t/", "t/a.gz", "t/a_copy_1.gz", "t/a_copy_2.gz", "t/b", "t/p=1/", "t/p=1/c", "t/p=1/e", "t/p=2/", "t/p=2/d")
+	})
+}
+
+func TestADirectoryKeepsItsIDThroughAMove(t *testing.T) {
+	conforms(t, []string{"t/a"}, func(s *subject) {
+		idOf := func(path string) uint64 {
+			id, err := s.Identify(s.ctx, s.at(path))
+			s.NoError(err)
+			return id
+		}
+		before := idOf("t")
+		s.move("t", "u")
+		s.NotZero(before)
+		s.Equal([]uint64{0, before}, []uint64{idOf("t"), idOf("u")})
+	})
+}
+
+func TestAFirstDeleteThatIsDelayedSparesNewFiles(t *testing.T) {
+	conforms(t, []string{"t/p=1/new"}, func(s *subject) {
+		s.ErrorIs(s.Delete(s.ctx, warehouse.Deletion{Dir: s.at("t"), Dropped: time.Now().Add(-time.Minute)}), warehouse.ErrChanged)
+		s.remains("t/", "t/p=1/", "t/p=1/new")
 	})
 }
 

@@ -168,10 +168,21 @@ func (h *HDFS) Move(ctx context.Context, from, to string) error {
 			return cmp.Or(err, fs.ErrExist)
 		}
 		info, err := node.findDir(source)
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		sent = info
 		return node.Rename(source, target)
+	})
+}
+
+// Merge implements FileSystem.
+func (h *HDFS) Merge(ctx context.Context, from, to string) error {
+	_, target, err := h.locate(to)
+	if err != nil {
+		return err
+	}
+	return h.at(ctx, from, func(node *nameNode, source string) error {
+		return renamer{find: node.find, names: node.names, rename: node.Rename, removeIfEmpty: node.removeIfEmpty}.merge(ctx, source, target)
 	})
 }

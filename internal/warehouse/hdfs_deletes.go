@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -12,6 +13,9 @@ import (
 
 // nameNodeClockSlack is how far a NameNode's clock may be behind this server's.
 const nameNodeClockSlack = 5 * time.Second
+
+// surelyNew is how long after a drop a file must be dated not to be taken for an old one.
+const surelyNew = RemoteDoubt / 2
 
 // lateDeletes holds the modification times that the late deletes of one drop have left on parent directories.
 // The deletes of their neighbours must not take those for someone else's change.
@@ -35,16 +39,30 @@ func (h *HDFS) Delete(ctx context.Context, d Deletion) error {
 		if !sameInode(info, first) { // It is gone. After a lost answer, another may be in its place.
 			return err
 		}
-		if !d.Late {
-			return h.discard(node, name, d.Purge)
+		if err = h.deleteUnchanged(ctx, node, name, info, d); !errors.Is(err, ErrChanged) {
+			return err
 		}
-		return h.deleteLate(node, name, info, d)
+		return cmp.Or(node.findOldFile(name, info, d.Dropped.Add(surelyNew)), ErrChanged)
 	})
 }
 
-// deleteLate goes by modification times. A rename keeps those of all that it moves, but sets that of the
-// directory that it moves into. So only the parent tells of a directory that was put back from the trash.
-func (h *HDFS) deleteLate(node *nameNode, name string, info fs.FileInfo, d Deletion) error {
+// deleteUnchanged goes by modification times, and takes all or nothing: a file keeps its time when it is moved,
+// so in a directory that has changed, an old one may be someone else's.
+func (h *HDFS) deleteUnchanged(ctx context.Context, node *nameNode, name string, info fs.FileInfo, d Deletion) error {
+	if d.Late {
+		return h.deleteLate(ctx, node, name, info, d)
+	}
+	if time.Since(d.Dropped) > surelyNew { // Until then, the times could show nothing.
+		if err := node.unchangedSince(name, info, d.Dropped.Add(surelyNew)); err != nil {
+			return err
+		}
+	}
+	return h.discard(ctx, node, name, d.Purge)
+}
+
+// deleteLate also looks at the parent. A rename sets the time of the directory that it moves into,
+// and nothing else tells of a directory that was put back from the trash.
+func (h *HDFS) deleteLate(ctx context.Context, node *nameNode, name string, info fs.FileInfo, d Deletion) error {
 	moment := d.Dropped.Add(-nameNodeClockSlack)
 	if err := node.unchangedSince(name, info, moment); err != nil {
 		return err
@@ -61,7 +79,7 @@ func (h *HDFS) deleteLate(node *nameNode, name string, info fs.FileInfo, d Delet
 	if parent.ModTime().After(moment) && !parent.ModTime().Equal(h.late.parents[Parent(d.Dir)]) {
 		return ErrChanged
 	}
-	if err := h.discard(node, name, d.Purge); err != nil {
+	if err := h.discard(ctx, node, name, d.Purge); err != nil {
 		return err
 	}
 	if parent, err := node.Stat(path.Dir(name)); err == nil {
@@ -80,10 +98,22 @@ func (n *nameNode) unchangedSince(name string, info fs.FileInfo, moment time.Tim
 	return n.forEach(name, func(name string, entry fs.FileInfo) error { return n.unchangedSince(name, entry, moment) })
 }
 
-// discard moves a path to the trash, or deletes it if it is to have none.
-func (h *HDFS) discard(node *nameNode, name string, purge bool) error {
-	bin, err := h.trashFor(node, path.Dir(name), name, purge)
+// findOldFile returns ErrInDoubt if there is one.
+func (n *nameNode) findOldFile(name string, info fs.FileInfo, moment time.Time) error {
 	switch {
+	case info.IsDir():
+		return n.forEach(name, func(name string, entry fs.FileInfo) error { return n.findOldFile(name, entry, moment) })
+	case info.ModTime().After(moment):
+		return nil
+	default:
+		return ErrInDoubt
+	}
+}
+
+// discard moves a path to the trash, or deletes it if it is to have none.
+func (h *HDFS) discard(ctx context.Context, node *nameNode, name string, purge bool) error {
+	bin, err := h.trashFor(node, path.Dir(name), name, purge)
+	switch err = cmp.Or(err, ctx.Err()); {
 	case err != nil:
 		return err
 	case bin == "":
@@ -100,7 +130,7 @@ func (h *HDFS) Empty(ctx context.Context, dir string, purge bool) error {
 			return err
 		}
 		bin, err := h.trashFor(node, name, name, purge)
-		switch {
+		switch err = cmp.Or(err, ctx.Err()); {
 		case err != nil:
 			return err
 		case bin == "":

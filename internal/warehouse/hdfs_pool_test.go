@@ -183,7 +183,7 @@ func TestHDFSMoveSucceedsThoughItsAnswerIsLost(t *testing.T) {
 func TestHDFSDeleteIsNotRepeatedOnANewDirectory(t *testing.T) {
 	lab := newHDFSLab(t, "t/old")
 	root := lab.loseAnswer("delete", func() { lab.Put("t/new", "data") })
-	require.NoError(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: root + "/t", Purge: true}))
+	require.NoError(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: root + "/t", Dropped: time.Now(), Purge: true}))
 	require.Equal(t, []string{"t/", "t/new"}, lab.Tree())
 }
 

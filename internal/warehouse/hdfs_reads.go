@@ -55,14 +55,27 @@ func (n *nameNode) forEach(dir string, visit func(name string, entry fs.FileInfo
 	return err
 }
 
+func (n *nameNode) names(dir string) (names []string, _ error) {
+	err := n.forEach(dir, func(_ string, entry fs.FileInfo) error { names = append(names, entry.Name()); return nil })
+	return names, err
+}
+
 // Exists implements FileSystem.
-func (h *HDFS) Exists(ctx context.Context, location string) (found bool, err error) {
+func (h *HDFS) Exists(ctx context.Context, location string) (bool, error) {
+	id, err := h.Identify(ctx, location)
+	return id != 0, err
+}
+
+// Identify implements FileSystem.
+func (h *HDFS) Identify(ctx context.Context, location string) (id uint64, err error) {
 	err = h.at(ctx, location, func(node *nameNode, name string) error {
 		info, err := node.find(name)
-		found = info != nil
+		if id = 0; info != nil {
+			id = statusOf(info).GetFileId()
+		}
 		return err
 	})
-	return found, err
+	return id, err
 }
 
 // Summarize implements FileSystem.

@@ -116,7 +116,7 @@ func TestHDFSChecksTheCallersPermissions(t *testing.T) {
 	_, err = files.MakeDir(bob, lab.Root+"/db/u")
 	require.ErrorContains(t, err, `permission denied to the HDFS user "bob"`)
 	require.ErrorIs(t, files.Move(bob, lab.Root+"/db/t", lab.Root+"/t"), fs.ErrPermission)
-	require.ErrorIs(t, files.Delete(bob, Deletion{Dir: lab.Root + "/db/t", Purge: true}), fs.ErrPermission)
+	require.ErrorIs(t, files.Delete(bob, Deletion{Dir: lab.Root + "/db/t", Dropped: time.Now(), Purge: true}), fs.ErrPermission)
 	require.Equal(t, []string{"db/", "db/t/"}, lab.Tree())
 }
 
@@ -129,7 +129,7 @@ func TestHDFSHasNothingAtImpossiblePaths(t *testing.T) {
 		found, err := files.Exists(lab.ctx, lab.Root+name)
 		require.NoError(t, err)
 		require.False(t, found)
-		require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + name}))
+		require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + name, Dropped: time.Now()}))
 	}
 	require.Equal(t, []string{"file"}, lab.Tree())
 }
@@ -159,7 +159,7 @@ func TestHDFSExplainsARefusal(t *testing.T) {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, lab.admin.DeleteSnapshot(lab.path+"/t", "s")) })
 	for _, purge := range []bool{false, true} {
-		err := hdfsWith(t, withTrash...).Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Purge: purge})
+		err := hdfsWith(t, withTrash...).Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Dropped: time.Now(), Purge: purge})
 		require.ErrorContains(t, err, "is snapshottable and already has snapshots")
 		require.NotContains(t, err.Error(), "\n")
 	}
@@ -172,7 +172,7 @@ func TestHDFSDeleteGoesToTheTrash(t *testing.T) {
 	files := hdfsWith(t, withTrash...)
 	for _, name := range []string{"t/first", "t/second"} {
 		lab.Put(name, "data")
-		require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/t"}))
+		require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Dropped: time.Now()}))
 	}
 	require.Empty(t, lab.Tree())
 	require.Regexp(t, `^t/ t/first t\d{13}/ t\d{13}/second$`, strings.Join(lab.trashed(), " "))
@@ -194,7 +194,7 @@ func TestHDFSEmptyGoesToTheTrash(t *testing.T) {
 func TestHDFSPurgePassesByTheTrash(t *testing.T) {
 	lab := newHDFSLab(t, "t/f", "u/f")
 	files := hdfsWith(t, withTrash...)
-	require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Purge: true}))
+	require.NoError(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Dropped: time.Now(), Purge: true}))
 	require.NoError(t, files.Empty(lab.ctx, lab.Root+"/u", true))
 	require.Equal(t, []string{"u/"}, lab.Tree())
 	require.Empty(t, lab.trashed())
@@ -204,7 +204,7 @@ func TestHDFSHasATrashIfTheNameNodeSaysSo(t *testing.T) {
 	lab := newHDFSLab(t, "t/f")
 	defaults, err := lab.admin.ServerDefaults()
 	require.NoError(t, err)
-	require.NoError(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: lab.Root + "/t"}))
+	require.NoError(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Dropped: time.Now()}))
 	require.Empty(t, lab.Tree())
 	require.Equal(t, defaults.TrashInterval > 0, len(lab.trashed()) > 0)
 }
@@ -214,7 +214,7 @@ func TestHDFSKeepsWhatTheTrashCannotTake(t *testing.T) {
 	require.NoError(t, lab.admin.Mkdir("/user/"+lab.user, 0o755))
 	files := hdfsWith(t, withTrash...)
 	reason := "cannot move it to the trash /user/" + lab.user + "/.Trash: permission denied"
-	require.ErrorContains(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/t"}), reason)
+	require.ErrorContains(t, files.Delete(lab.ctx, Deletion{Dir: lab.Root + "/t", Dropped: time.Now()}), reason)
 	require.ErrorContains(t, files.Empty(lab.ctx, lab.Root+"/t", false), reason)
 	require.Equal(t, []string{"t/", "t/f"}, lab.Tree())
 }
@@ -236,7 +236,7 @@ func TestHDFSLateDeleteSparesWhatHasChanged(t *testing.T) {
 			dropped := time.Now().Add(2 * time.Second) // by a clock that is ahead
 			change(lab)
 			before := lab.Tree()
-			require.ErrorIs(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: lab.Root + "/db/t", Late: true, Dropped: dropped}), ErrChanged)
+			require.ErrorIs(t, hdfsWith(t).Delete(lab.ctx, Deletion{Dir: lab.Root + "/db/t", Late: true, Dropped: dropped}), ErrInDoubt)
 			require.Equal(t, before, lab.Tree())
 		})
 	}

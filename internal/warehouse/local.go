@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -39,6 +38,9 @@ func (Local) Reaches(string) bool { return true }
 
 // MakeDir implements FileSystem.
 func (l Local) MakeDir(ctx context.Context, dir string) (made []string, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	path := localPath(dir)
 	err = os.Mkdir(path, 0o777)
 	// More than once, as the drop of a partition may remove a parent while it is still empty.
@@ -64,9 +66,19 @@ func (Local) Exists(_ context.Context, location string) (bool, error) {
 	return err == nil, unlessMissing(err)
 }
 
+// Identify implements FileSystem.
+func (Local) Identify(_ context.Context, location string) (uint64, error) {
+	var stat unix.Stat_t
+	err := unix.Lstat(localPath(location), &stat)
+	return stat.Ino, unlessMissing(err)
+}
+
 // Summarize implements FileSystem.
-func (Local) Summarize(_ context.Context, dir string, limit int) (Summary, error) {
+func (Local) Summarize(ctx context.Context, dir string, limit int) (Summary, error) {
 	var summary Summary
+	if err := ctx.Err(); err != nil {
+		return summary, err
+	}
 	err := summary.add(localPath(dir), limit)
 	summary.Complete = summary.Entries <= limit
 	return summary, err
@@ -148,7 +160,10 @@ func (Local) ReadFile(_ context.Context, location string, limit int64) (_ []byte
 }
 
 // Move implements FileSystem.
-func (Local) Move(_ context.Context, from, to string) error {
+func (Local) Move(ctx context.Context, from, to string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	from, to = localPath(from), localPath(to)
 	if err := os.Rename(from, to); err != nil {
 		return err
@@ -163,57 +178,33 @@ func (Local) Move(_ context.Context, from, to string) error {
 	return nil
 }
 
-// Delete implements FileSystem. The directory is renamed first, so that its path is free at once
-// and the slow part can never meet a new table's files.
-func (Local) Delete(_ context.Context, d Deletion) error {
-	path := localPath(d.Dir)
-	aside := filepath.Join(filepath.Dir(path), ".deleting-"+d.Token)
-	if d.Late {
-		if err := unlessMissing(os.RemoveAll(aside)); err != nil || d.AsideOnly {
-			return err
-		}
-		if _, err := os.Lstat(path); err != nil {
-			return unlessMissing(err)
-		}
-		if err := unchangedSince(path, d.Dropped); err != nil {
-			return err
-		}
-	}
-	if unix.Rmdir(path) == nil {
-		return nil
-	}
-	if err := os.Rename(path, aside); err != nil {
-		return unlessMissing(err)
-	}
-	return os.RemoveAll(aside)
+// Merge implements FileSystem.
+func (l Local) Merge(ctx context.Context, from, to string) error {
+	return renamer{
+		find: findLocal, removeIfEmpty: removeIfEmpty,
+		names:  func(dir string) ([]string, error) { return firstNames(dir, -1) },
+		rename: func(from, to string) error { return l.Move(ctx, from, to) },
+	}.merge(ctx, localPath(from), localPath(to))
+}
+
+func findLocal(path string) (fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	return info, unlessMissing(err)
 }
 
 // Empty implements FileSystem.
-func (Local) Empty(_ context.Context, dir string, _ bool) error {
+func (Local) Empty(ctx context.Context, dir string, _ bool) error {
 	path := localPath(dir)
 	entries, err := os.ReadDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return os.MkdirAll(path, 0o777)
 	}
 	for i := 0; i < len(entries) && err == nil; i++ {
-		err = os.RemoveAll(filepath.Join(path, entries[i].Name()))
+		if err = ctx.Err(); err == nil {
+			err = os.RemoveAll(filepath.Join(path, entries[i].Name()))
+		}
 	}
 	return err
-}
-
-// unchangedSince goes by the inode's change time, which a copy or a move cannot carry over.
-func unchangedSince(dir string, moment time.Time) error {
-	const clockTick = 20 * time.Millisecond // File times lag the clock by up to a tick of the kernel.
-	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		var stat unix.Stat_t
-		if err = errors.Join(err, unix.Lstat(path, &stat)); err != nil {
-			return err
-		}
-		if time.Unix(stat.Ctim.Unix()).After(moment.Add(-clockTick)) {
-			return ErrChanged
-		}
-		return nil
-	})
 }
 
 // RemoveIfEmpty implements FileSystem.
@@ -229,7 +220,7 @@ func removeIfEmpty(path string) error {
 }
 
 // Prune implements FileSystem. It does not follow links.
-func (Local) Prune(_ context.Context, dir string) error {
+func (Local) Prune(ctx context.Context, dir string) error {
 	var dirs []string
 	err := filepath.WalkDir(localPath(dir), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
@@ -238,7 +229,9 @@ func (Local) Prune(_ context.Context, dir string) error {
 		return unlessMissing(err)
 	})
 	for i := len(dirs) - 1; i >= 0 && err == nil; i-- {
-		err = removeIfEmpty(dirs[i])
+		if err = ctx.Err(); err == nil {
+			err = removeIfEmpty(dirs[i])
+		}
 	}
 	return err
 }

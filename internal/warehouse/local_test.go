@@ -1,6 +1,7 @@
 package warehouse
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -46,7 +47,7 @@ func TestDeleteDoesNotFollowLinks(t *testing.T) {
 	require.NoError(t, os.Symlink(root+"/other", root+"/t/link"))
 	require.NoError(t, os.Symlink(root+"/other", root+"/u"))
 	for _, dir := range []string{"/t", "/u", "/absent"} {
-		require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + dir, Token: "x"}))
+		require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + dir, Token: "x", Dropped: time.Now()}))
 	}
 	assert.Equal(t, []string{"other", "other/b"}, tree(t, root))
 }
@@ -79,4 +80,56 @@ func TestOnlyAPartitionsBrokenLinkFailsAListing(t *testing.T) {
 	require.NoError(t, os.Symlink("gone", root+"/p=2"))
 	_, err = Local{}.Subdirs(t.Context(), root)
 	assert.ErrorContains(t, err, "p=2")
+}
+
+func TestADeleteTakesTheOldFilesThatItCanTellApart(t *testing.T) {
+	write := func(path string) func(string) error {
+		return func(root string) error { return os.WriteFile(root+"/"+path, nil, 0o644) }
+	}
+	move := func(from, to string) func(string) error {
+		return func(root string) error { return os.Rename(root+"/"+from, root+"/"+to) }
+	}
+	type changes []func(root string) error
+	for name, c := range map[string]struct {
+		changes changes
+		late    bool
+		err     error
+		left    string
+	}{
+		"a new file":                     {changes{write("t/new")}, true, ErrChanged, "new"},
+		"a new file deeper down":         {changes{write("t/p/new")}, true, ErrChanged, "p p/new"},
+		"an old file written again":      {changes{write("t/a")}, true, ErrChanged, "a"},
+		"a writer that was overtaken":    {changes{write("t/new"), write("t/p/new")}, false, ErrChanged, "new p p/new"},
+		"a directory of unknown origin":  {changes{write("t/new"), write("t/p/new")}, true, ErrInDoubt, "new p p/b p/new"},
+		"an old file moved in":           {changes{move("other/c", "t/c")}, true, ErrInDoubt, "c"},
+		"an old directory moved in":      {changes{move("other", "t/q")}, false, ErrInDoubt, "q q/c"},
+		"another directory in its place": {changes{move("t", "gone"), move("other", "t"), write("t/new")}, true, ErrChanged, "c new"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root := makeTree(t, "t/a", "t/p/b", "other/c")
+			id, err := Local{}.Identify(t.Context(), root+"/t")
+			require.NoError(t, err)
+			deletion := Deletion{Dir: root + "/t", Token: "x", Dropped: time.Now(), ID: id, Late: c.late}
+			time.Sleep(LocalDoubt)
+			for _, change := range c.changes {
+				require.NoError(t, change(root))
+			}
+			require.ErrorIs(t, Local{}.Delete(t.Context(), deletion), c.err)
+			assert.Equal(t, strings.Fields(c.left), tree(t, root+"/t"))
+		})
+	}
+}
+
+func TestWorkThatHasBeenStoppedChangesNothing(t *testing.T) {
+	root := makeTree(t, "t/a", "empty/")
+	ctx, stop := context.WithCancel(t.Context())
+	stop()
+	for _, err := range []error{
+		Local{}.Delete(ctx, Deletion{Dir: root + "/t", Token: "x", Dropped: time.Now()}), Local{}.Empty(ctx, root+"/t", false),
+		Local{}.Move(ctx, root+"/t", root+"/u"), Local{}.Merge(ctx, root+"/t", root+"/empty"), Local{}.Prune(ctx, root+"/empty"),
+	} {
+		assert.ErrorIs(t, err, context.Canceled)
+	}
+	assert.Equal(t, []string{"empty", "t", "t/a"}, tree(t, root))
 }

@@ -107,10 +107,11 @@ func (s *S3) MakeDir(ctx context.Context, dir string) (made []string, _ error) {
 		}
 		made = slices.Insert(made, 0, scheme+"://"+b.name+"/"+strings.TrimSuffix(missing, "/"))
 	}
-	if err := b.putMarker(ctx, prefix); err != nil {
+	err = b.putMarker(ctx, prefix)
+	if err != nil && ctx.Err() == nil { // A request that was abandoned may have taken effect.
 		return nil, err
 	}
-	return made, nil
+	return made, err
 }
 
 // Exists implements FileSystem.
@@ -121,6 +122,14 @@ func (s *S3) Exists(ctx context.Context, location string) (bool, error) {
 	}
 	isDir, file, err := b.stat(ctx, prefix)
 	return isDir || file != nil, err
+}
+
+// Identify implements FileSystem. Nothing is renamed here, so one number serves for all that exists.
+func (s *S3) Identify(ctx context.Context, location string) (uint64, error) {
+	if found, err := s.Exists(ctx, location); !found {
+		return 0, err
+	}
+	return 1, nil
 }
 
 // Summarize implements FileSystem. Keys in hidden directories count towards the limit, as they must be read.

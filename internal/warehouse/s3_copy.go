@@ -64,6 +64,9 @@ func (s *S3) Move(ctx context.Context, from, to string) error {
 	return errors.New("files are still being written there")
 }
 
+// Merge implements FileSystem. A Copier has no use for it, as its moves are undone by DeleteCopies.
+func (*S3) Merge(context.Context, string, string) error { return errors.ErrUnsupported }
+
 // catchUp copies what has no copy, and reports whether there was any.
 func (b *s3Bucket) catchUp(ctx context.Context, source, target string) (copied bool, _ error) {
 	copies := b.twins(ctx, source, target)
@@ -122,14 +125,14 @@ func (s *S3) DeleteOriginals(ctx context.Context, originals Deletion, to string)
 }
 
 // DeleteCopies implements Copier.
-func (s *S3) DeleteCopies(ctx context.Context, from, to string) error {
-	b, source, target, err := s.openPair(ctx, from, to)
+func (s *S3) DeleteCopies(ctx context.Context, copies Deletion, from string) error {
+	b, source, target, err := s.openPair(ctx, from, copies.Dir)
 	if err != nil {
 		return err
 	}
 	originals := b.twins(ctx, target, source)
 	defer originals.stop()
-	return b.removeDir(ctx, s3Sweep{prefix: target, dropped: time.Now(), takes: func(o s3Object) (bool, error) {
+	return b.removeDir(ctx, s3Sweep{prefix: target, dropped: copies.Dropped, late: copies.Late, takes: func(o s3Object) (bool, error) {
 		twin, err := originals.of(ctx, o)
 		return twin != nil && o.mayBeCopyOf(*twin), err
 	}})

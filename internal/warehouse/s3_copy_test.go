@@ -137,6 +137,13 @@ func TestS3LeavesTheOriginalsThatMayBeAnothers(t *testing.T) {
 	s.hasKeys("t/a", "u/a")
 }
 
+func TestS3DoubtsAnOldOriginalWhoseCopyHasGone(t *testing.T) {
+	s := newS3Trial(t)
+	s.put("t/a")
+	s.ErrorIs(s.files.DeleteOriginals(s.ctx, Deletion{Dir: s.at("t"), Late: true, Dropped: time.Now()}, s.at("u")), ErrInDoubt)
+	s.hasKeys("t/a")
+}
+
 func TestS3UndoesAFailedMove(t *testing.T) {
 	s := newS3Trial(t)
 	s.put("t/", "t/a")
@@ -145,7 +152,7 @@ func TestS3UndoesAFailedMove(t *testing.T) {
 	s.Put("u/z", "no copy")
 	s.put("u/foreign")
 	s.hasKeys("t/", "t/a", "t/z", "u/", "u/a", "u/z", "u/foreign")
-	s.ErrorIs(s.files.DeleteCopies(s.ctx, s.at("t"), s.at("u")), ErrChanged)
+	s.ErrorIs(s.files.DeleteCopies(s.ctx, Deletion{Dir: s.at("u"), Dropped: time.Now()}, s.at("t")), ErrChanged)
 	s.hasKeys("t/", "t/a", "t/z", "u/z", "u/foreign")
 }
 

@@ -39,7 +39,7 @@ func (s *S3) Delete(ctx context.Context, d Deletion) error {
 	if err != nil {
 		return err
 	}
-	return b.removeDir(ctx, s3Sweep{prefix: prefix, trash: trash, dropped: d.Dropped, late: d.Late})
+	return b.removeDir(ctx, s3Sweep{prefix: prefix, trash: trash, dropped: d.Dropped})
 }
 
 // Empty implements FileSystem.
@@ -60,7 +60,7 @@ func (s *S3) Empty(ctx context.Context, dir string, purge bool) error {
 	if err != nil {
 		return err
 	}
-	_, _, err = b.sweep(ctx, s3Sweep{prefix: prefix, trash: trash, dropped: time.Now(), takes: func(o s3Object) (bool, error) { return o.key != prefix, nil }})
+	_, err = b.sweep(ctx, s3Sweep{prefix: prefix, trash: trash, dropped: time.Now(), takes: func(o s3Object) (bool, error) { return o.key != prefix, nil }})
 	return err
 }
 
@@ -74,12 +74,9 @@ type s3Sweep struct {
 }
 
 // cutoff returns the time, as the store records it, from which keys are left as written after the drop.
-// Even a first attempt may begin long after it, behind other directories or a store that stalled.
+// It lies within RemoteDoubt after the drop, so that no old key passes for new.
 func (w s3Sweep) cutoff(first s3Page) time.Time {
 	now, age := first.date, first.received.Sub(w.dropped)
-	if w.late {
-		return now.Add(-age).Truncate(time.Second)
-	}
 	for _, o := range first.objects { // The clock that dates keys may be ahead of the one that dates replies.
 		if o.modified.After(now) {
 			now = o.modified
@@ -88,16 +85,22 @@ func (w s3Sweep) cutoff(first s3Page) time.Time {
 	return now.Add(2*time.Second - age) // One for the cut-off fraction, and one for a store that rounds up.
 }
 
-func (b *s3Bucket) sweep(ctx context.Context, w s3Sweep) (deleted, left int, _ error) {
+// s3Tally counts the keys of a sweep.
+type s3Tally struct {
+	deleted, left int
+	oldLeft       int // files from before the drop
+}
+
+func (b *s3Bucket) sweep(ctx context.Context, w s3Sweep) (tally s3Tally, _ error) {
 	var cutoff time.Time
 	for page, err := range b.pages(ctx, s3Query{prefix: w.prefix}) {
 		if err != nil {
-			return 0, 0, err
+			return tally, err
 		}
 		if cutoff.IsZero() {
 			cutoff = w.cutoff(page)
 		}
-		taken, err := w.choose(page.objects, cutoff)
+		taken, err := w.choose(page.objects, cutoff, &tally)
 		if err == nil && w.trash != "" {
 			err = b.copyAll(ctx, taken, w.prefix, w.trash)
 		}
@@ -105,38 +108,43 @@ func (b *s3Bucket) sweep(ctx context.Context, w s3Sweep) (deleted, left int, _ e
 			err = b.deleteAll(ctx, taken)
 		}
 		if err != nil {
-			return 0, 0, err
+			return tally, err
 		}
-		deleted, left = deleted+len(taken), left+len(page.objects)-len(taken)
 	}
-	return deleted, left, nil
+	return tally, nil
 }
 
-func (w s3Sweep) choose(objects []s3Object, cutoff time.Time) (taken []s3Object, err error) {
+func (w s3Sweep) choose(objects []s3Object, cutoff time.Time, tally *s3Tally) (taken []s3Object, err error) {
 	for _, o := range objects {
-		take := o.modified.Before(cutoff)
-		if take && w.takes != nil {
+		old := o.modified.Before(cutoff)
+		take := old
+		if old && w.takes != nil {
 			if take, err = w.takes(o); err != nil {
 				return nil, err
 			}
 		}
 		if take {
 			taken = append(taken, o)
+		} else if old && !o.isMarker() {
+			tally.oldLeft++
 		}
 	}
+	tally.deleted, tally.left = tally.deleted+len(taken), tally.left+len(objects)-len(taken)
 	return taken, nil
 }
 
-// removeDir returns ErrChanged if the sweep leaves anything.
+// removeDir returns ErrChanged or ErrInDoubt if the sweep leaves anything.
 func (b *s3Bucket) removeDir(ctx context.Context, w s3Sweep) error {
-	deleted, left, err := b.sweep(ctx, w)
+	tally, err := b.sweep(ctx, w)
 	switch {
 	case err != nil:
 		return err
-	case left > 0:
+	case tally.oldLeft > 0 && w.late: // Their twins may have gone since.
+		return ErrInDoubt
+	case tally.left > 0:
 		return ErrChanged
 	default:
-		return b.finishRemoval(ctx, w.prefix, deleted > 0)
+		return b.finishRemoval(ctx, w.prefix, tally.deleted > 0)
 	}
 }
 
@@ -212,6 +220,9 @@ func (s *S3) Prune(ctx context.Context, dir string) error {
 
 // deleteAll deletes in batches where it can.
 func (b *s3Bucket) deleteAll(ctx context.Context, objects []s3Object) error {
+	if err := ctx.Err(); err != nil { // The SDK only watches Done, which may come later.
+		return err
+	}
 	var batched []types.ObjectIdentifier
 	var single []string
 	for _, o := range objects {

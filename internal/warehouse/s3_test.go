@@ -269,11 +269,11 @@ func TestS3FirstDeleteSparesWhatCameBetweenTheDropAndItsTurn(t *testing.T) {
 func TestS3LateDeleteGoesByTheStoresClock(t *testing.T) {
 	for _, skew := range []time.Duration{-10 * time.Minute, 0, 10 * time.Minute} {
 		s := newS3Trial(t)
-		s.Advance(skew - 5*time.Second)
-		s.put("t/old")
-		s.Advance(5 * time.Second)
-		dropped := time.Now()
-		s.put("t/new") // within the second of the drop
+		s.Advance(skew)
+		s.put("t/old") // within the second of the drop
+		s.Advance(RemoteDoubt)
+		s.put("t/new")
+		dropped := time.Now().Add(-RemoteDoubt)
 		s.ErrorIs(s.delete("t", dropped), ErrChanged, skew)
 		s.hasKeys("t/new")
 	}

@@ -26,6 +26,8 @@ type FileSystem interface {
 	MakeDir(ctx context.Context, dir string) (made []string, err error)
 	// Exists reports whether anything is at location.
 	Exists(ctx context.Context, location string) (bool, error)
+	// Identify returns a number for the directory at location that a rename keeps, or 0 if nothing is there.
+	Identify(ctx context.Context, location string) (uint64, error)
 	// Summarize counts the data files under dir, reading at most limit entries. A missing dir is empty.
 	Summarize(ctx context.Context, dir string, limit int) (Summary, error)
 	// Subdirs returns the names of the directories in dir, in order. A missing dir gives fs.ErrNotExist.
@@ -35,7 +37,9 @@ type FileSystem interface {
 	// Move renames a directory to a location that does not exist but whose parent does.
 	// Both are on one file system. After an error, the files are all at one of the two.
 	Move(ctx context.Context, from, to string) error
-	// Delete removes a directory and its files, and can be repeated. A missing one is no error.
+	// Merge is Move to a location that may exist, and can be repeated. Of two files of one name, the moved one gets another.
+	Merge(ctx context.Context, from, to string) error
+	// Delete removes a directory and the files that it had at the drop, and can be repeated. A missing one is no error.
 	Delete(ctx context.Context, deletion Deletion) error
 	// Empty removes all that is in dir, which keeps its owner and permissions. A missing one is made.
 	// With purge, nothing goes to the trash.
@@ -51,11 +55,10 @@ type FileSystem interface {
 type Copier interface {
 	FileSystem
 	// DeleteOriginals ends a move. It deletes what is in originals.Dir and has a copy under to, and can be repeated.
-	// It returns ErrChanged if files are left.
+	// It returns ErrChanged if files are left, or ErrInDoubt if a late attempt leaves old ones.
 	DeleteOriginals(ctx context.Context, originals Deletion, to string) error
-	// DeleteCopies undoes a move. It deletes what is under to and has an original under from, and can be repeated.
-	// It too returns ErrChanged if files are left.
-	DeleteCopies(ctx context.Context, from, to string) error
+	// DeleteCopies undoes a move. It is DeleteOriginals for what is in copies.Dir and has an original under from.
+	DeleteCopies(ctx context.Context, copies Deletion, from string) error
 }
 
 // Summary describes the contents of a directory. Names that start with "." or "_" are not data.
@@ -77,7 +80,9 @@ type Deletion struct {
 	Token string
 	// Dropped is when the delete was recorded. What was written since then belongs to someone else.
 	Dropped time.Time
-	// Late marks an attempt after the first, which must leave a file whose age is in doubt.
+	// ID is what Identify said of a local directory at that time.
+	ID uint64
+	// Late marks an attempt after the first. Others have had time to move old files there.
 	Late bool
 	// AsideOnly makes a late attempt leave Dir alone. It only clears up after earlier attempts.
 	AsideOnly bool
@@ -85,8 +90,23 @@ type Deletion struct {
 	Purge bool
 }
 
-// ErrChanged reports a delete that has left files, as they may be someone else's.
-var ErrChanged = errors.New("the directory has changed since it was dropped")
+// The ways in which a delete leaves files.
+var (
+	// ErrChanged ends a delete. What is left has come since the drop.
+	ErrChanged = errors.New("the directory has changed since it was dropped")
+	// ErrInDoubt is a failure. What is left may be the dropped object's, or someone else's.
+	ErrInDoubt = errors.New("the directory has changed since it was dropped, and its old files cannot be told from new ones")
+	// ErrSetAside is a failure that has freed the path all the same.
+	ErrSetAside = errors.New("the files were only set aside")
+)
+
+// A delete can take a file that is written this soon after the drop for an old one.
+const (
+	// LocalDoubt covers the tick of the kernel by which file times lag the clock.
+	LocalDoubt = 50 * time.Millisecond
+	// RemoteDoubt covers the whole seconds of S3, and clocks that differ a little.
+	RemoteDoubt = 4 * time.Second
+)
 
 // Warehouse is the default place for data, and the way to every file system.
 type Warehouse struct {

@@ -42,6 +42,7 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     version       BIGINT NOT NULL,
     column_names  LONGBLOB NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
+    moves         BIGINT NOT NULL, -- how many claims may have taken files from their location
     body          LONGBLOB NOT NULL,
     -- Whether the table may ask for partition discovery. It narrows the search; the decoded body decides.
     may_discover  BOOLEAN GENERATED ALWAYS AS (INSTR(body, _binary'discover.partitions') > 0) STORED,
@@ -108,12 +109,15 @@ CREATE TABLE IF NOT EXISTS ms_locations (
     INDEX ms_locations_dir (dir_start)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 
--- Moves and deletes that are not finished.
+-- Moves and deletes that are not finished. Times are milliseconds on the database's clock.
 CREATE TABLE IF NOT EXISTS ms_claims (
     token       VARBINARY(32) NOT NULL PRIMARY KEY,
     holder      VARBINARY(32) NOT NULL,
-    lease_until BIGINT NOT NULL, -- milliseconds
+    lease_until BIGINT NOT NULL,
+    made        BIGINT NOT NULL,
     is_move     BOOLEAN NOT NULL,
+    subject     VARBINARY(1024) NOT NULL, -- the table or database whose readers may have to wait
+    target      VARBINARY(1024) NOT NULL, -- a second such table, for a move
     body        LONGBLOB NOT NULL
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
 

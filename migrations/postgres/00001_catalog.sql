@@ -41,6 +41,7 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     version       BIGINT NOT NULL,
     column_names  TEXT NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
+    moves         BIGINT NOT NULL, -- how many claims may have taken files from their location
     body          BYTEA NOT NULL,
     -- Whether the table may ask for partition discovery. It narrows the search; the decoded body decides.
     may_discover  BOOLEAN GENERATED ALWAYS AS (POSITION('discover.partitions' IN body) > 0) STORED
@@ -107,12 +108,15 @@ CREATE TABLE IF NOT EXISTS ms_locations (
 );
 CREATE INDEX IF NOT EXISTS ms_locations_dir ON ms_locations (dir_start);
 
--- Moves and deletes that are not finished.
+-- Moves and deletes that are not finished. Times are milliseconds on the database's clock.
 CREATE TABLE IF NOT EXISTS ms_claims (
     token       TEXT COLLATE "C" NOT NULL PRIMARY KEY,
     holder      TEXT COLLATE "C" NOT NULL,
-    lease_until BIGINT NOT NULL, -- milliseconds
+    lease_until BIGINT NOT NULL,
+    made        BIGINT NOT NULL,
     is_move     BOOLEAN NOT NULL,
+    subject     TEXT COLLATE "C" NOT NULL, -- the table or database whose readers may have to wait
+    target      TEXT COLLATE "C" NOT NULL, -- a second such table, for a move
     body        BYTEA NOT NULL
 );
 

@@ -40,6 +40,7 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     version       INTEGER NOT NULL,
     column_names  TEXT NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
+    moves         INTEGER NOT NULL, -- how many claims may have taken files from their location
     body          BLOB NOT NULL,
     -- Whether the table may ask for partition discovery. It narrows the search; the decoded body decides.
     may_discover  BOOLEAN GENERATED ALWAYS AS (INSTR(body, CAST('discover.partitions' AS BLOB)) > 0) STORED
@@ -115,12 +116,15 @@ CREATE TABLE IF NOT EXISTS ms_locations (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS ms_locations_dir ON ms_locations (dir_start);
 
--- Moves and deletes that are not finished.
+-- Moves and deletes that are not finished. Times are milliseconds on the database's clock.
 CREATE TABLE IF NOT EXISTS ms_claims (
     token       TEXT NOT NULL PRIMARY KEY,
     holder      TEXT NOT NULL,
-    lease_until INTEGER NOT NULL, -- milliseconds
+    lease_until INTEGER NOT NULL,
+    made        INTEGER NOT NULL,
     is_move     BOOLEAN NOT NULL,
+    subject     TEXT NOT NULL, -- the table or database whose readers may have to wait
+    target      TEXT NOT NULL, -- a second such table, for a move
     body        BLOB NOT NULL
 );
 

@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"testing"
+	"time"
+
+	"metastore/thrift/hms"
+)
+
+func (f *fixture) get(name string) error {
+	_, err := f.GetTable(f.ctx, named(name), TableReader{})
+	return err
+}
+
+func (f *fixture) getPartition(table, name string) error {
+	_, err := f.GetPartition(f.ctx, named(table), PartitionRef{Name: name})
+	return err
+}
+
+func (f *fixture) dropNamed(table string, ifExists bool, names ...string) error {
+	_, err := f.DropPartitions(f.ctx, named(table), names, DropPartitionOptions{DeleteData: true, IfExists: ifExists})
+	return err
+}
+
+func TestATableIsNotReportedMissingUntilItsFilesAreGone(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.crash(false, func() error { return f.drop("t") })
+		f.waits(func() error { return f.drop("t") })
+		f.waits(func() error { return f.get("t") })
+		f.refused(f.get("other"), NotFound, "not found")
+		f.NoError(f.recover())
+		f.refused(f.get("t"), NotFound, "not found")
+	})
+}
+
+func TestTheTablesOfADroppedDatabaseAreNotReportedMissingUntilItsFilesAreGone(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		table := testTable("t", "")
+		table.DbName = "db"
+		name := NameTable(NameDatabase("", "db"), "t")
+		f.NoError(f.CreateDatabase(f.ctx, &hms.Database{Name: "db"}, Hive2))
+		f.NoError(f.CreateTable(f.ctx, table, CreateOptions{}))
+		f.crash(false, func() error {
+			return f.DropDatabase(f.ctx, name.DatabaseName, DropOptions{DeleteData: true, Cascade: true})
+		})
+		f.waits(func() error { _, err := f.GetTable(f.ctx, name, TableReader{}); return err })
+	})
+}
+
+func TestAPartitionIsNotReportedMissingUntilItsFilesAreGone(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.remoteDoubt = time.Hour
+		f.create("t", "", "p")
+		f.NoError(f.add("t", "1"))
+		f.crash(false, func() error { return f.dropNamed("t", false, "p=1") })
+		f.waits(func() error { return f.dropNamed("t", false, "p=1") })
+		f.waits(func() error { return f.dropNamed("t", true, "p=1") })
+		f.waits(func() error { return f.getPartition("t", "p=1") })
+		f.NoError(f.get("t"))
+		f.remoteDoubt = 0
+		f.refused(f.getPartition("t", "p=1"), NotFound, "p=1")
+	})
+}
+
+func TestNeitherNameOfAHalfMovedTableIsServed(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.crash(true, func() error { return f.rename("t", "u") })
+		f.waits(func() error { return f.get("t") })
+		f.waits(func() error { return f.get("u") })
+		f.NoError(f.recover())
+		f.NoError(f.get("t"))
+	})
+}
+
+func TestAHalfMovedPartitionIsNotServed(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "", "p")
+		f.NoError(f.add("t", "1"))
+		f.crash(true, func() error {
+			return f.RenamePartition(f.ctx, named("t"), []string{"1"}, &hms.Partition{Values: []string{"2"}, Sd: testStorage("")})
+		})
+		f.waits(func() error { return f.getPartition("t", "p=1") })
+	})
+}
+
+func TestAMoveThatHasEndedLeavesNoMarkOnItsTable(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.disk.hook = failing
+		f.Error(f.rename("t", "u"))
+		f.NoError(f.rename("t", "u"))
+		table, err := findTable(f.store.Latest(f.ctx), named("u"))
+		f.NoError(err)
+		f.False(table.Moving)
+	})
+}
+
+func TestATableIsServedWhileItIsCopied(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.disk = &f.copier.copying
+		f.crash(true, func() error { return f.rename("t", "u") })
+		f.NoError(f.get("t"))
+	})
+}
+
+func TestAFailedDeleteBindsUntilNewFilesCanBeToldFromOld(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.remoteDoubt = 300 * time.Millisecond
+		f.s3.Deny("Delete")
+		began := time.Now()
+		f.NoError(f.drop("t"))
+		f.GreaterOrEqual(time.Since(began), f.remoteDoubt)
+	})
+}
