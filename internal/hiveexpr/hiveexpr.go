@@ -14,7 +14,7 @@ import (
 const (
 	// MaxDepth limits how deeply functions nest.
 	MaxDepth = 10_000
-	// MaxObjects limits the objects and the items of lists, together. A comparison takes about ten, and a constant of a list two or three.
+	// MaxObjects limits the objects and the items of lists, together. A comparison takes about 15, and a constant of a list two or three.
 	MaxObjects = 1_500_000
 )
 

@@ -25,7 +25,9 @@ func TestParseLeavesMalformedPartsAndEscapesAlone(t *testing.T) {
 
 // checkName takes keys that are not empty. An empty value is the default partition, and shares its name.
 func checkName(t *testing.T, keys, values, others []string) {
-	stored := func(values []string) []string { return []string{cmp.Or(values[0], Default), cmp.Or(values[1], Default)} }
+	stored := func(values []string) []string {
+		return []string{cmp.Or(values[0], Default), cmp.Or(values[1], Default)}
+	}
 	name := Make(keys, values)
 	require.Equal(t, stored(values), AppendValues(nil, name))
 	gotKeys, gotValues := Parse(name)
