@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/apache/thrift/lib/go/thrift"
 )
@@ -136,7 +135,7 @@ func (r *MessageReader) fill() {
 	switch {
 	case len(r.buffer) < cap(r.buffer):
 	case r.overflow == nil || len(r.buffer) < window:
-		r.buffer = slices.Grow(r.buffer, min(len(r.buffer), r.limits.Size-len(r.buffer)))
+		r.buffer = append(make([]byte, 0, min(2*len(r.buffer), r.limits.Size)), r.buffer...)
 	default:
 		if _, r.err = r.overflow.Write(r.buffer[r.start:r.offset]); r.err != nil {
 			return
