@@ -15,7 +15,7 @@ import (
 // grow to twice what is in use. The rest of the cap is for the program's code, SQLite and the sockets.
 func limitMemory(root fs.FS) {
 	if size := memoryCap(root); size < math.MaxInt64 && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(int64(size / 5 * 4))
+		debug.SetMemoryLimit(int64(size / 3 * 2))
 	}
 }
 

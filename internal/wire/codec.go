@@ -73,11 +73,40 @@ func withBuffer(data []byte, use func(*Buffer) error) error {
 // Append appends the encoding of value to dst.
 func Append(dst []byte, value thrift.TStruct) ([]byte, error) {
 	err := withBuffer(dst, func(buffer *Buffer) error {
-		err := value.Write(context.Background(), buffer)
+		trial := &measuring{Buffer: buffer}
+		err := value.Write(context.Background(), trial)
+		if trial.leftOut > 0 && err == nil {
+			buffer.Load(append(make([]byte, 0, buffer.memory.Len()+trial.leftOut), dst...))
+			err = value.Write(context.Background(), buffer)
+		}
 		dst = buffer.Bytes()
 		return err
 	})
 	return dst, err
+}
+
+// measuring only counts the strings of a large value, which can then be encoded into
+// a buffer of the right size. One that grew by doubling would take up to three times as much.
+type measuring struct {
+	*Buffer
+	leftOut int
+}
+
+func (m *measuring) WriteString(ctx context.Context, text string) error {
+	return m.Buffer.WriteString(ctx, text[:m.kept(len(text))])
+}
+
+func (m *measuring) WriteBinary(ctx context.Context, data []byte) error {
+	return m.Buffer.WriteBinary(ctx, data[:m.kept(len(data))])
+}
+
+func (m *measuring) kept(size int) int {
+	const large = 4 << 20
+	if m.leftOut == 0 && m.memory.Len()+size <= large {
+		return size
+	}
+	m.leftOut += size
+	return 0
 }
 
 // Encode returns the encoding of value.
