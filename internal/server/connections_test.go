@@ -234,6 +234,8 @@ func TestTheHTTPPortRefusesRequestsPastItsLimitOfConnections(t *testing.T) {
 		defer conn.Close()
 		_, err = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
 		o.NoError(err)
+		_, err = conn.Read(make([]byte, 1))
+		o.NoError(err)
 	}
 	assertPage(t, o.Server, "/healthz", http.StatusServiceUnavailable, "limit of 128 connections")
 }
