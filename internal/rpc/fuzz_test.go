@@ -175,6 +175,8 @@ func (void) Exists(context.Context, string) (bool, error)            { return fa
 func (void) Subdirs(context.Context, string) ([]string, error)       { return nil, fs.ErrNotExist }
 func (void) ReadFile(context.Context, string, int64) ([]byte, error) { return nil, fs.ErrNotExist }
 func (void) Move(context.Context, string, string) error              { return nil }
+func (void) Merge(context.Context, string, string) error             { return nil }
+func (void) Identify(context.Context, string) (uint64, error)        { return 0, nil }
 func (void) Delete(context.Context, warehouse.Deletion) error        { return nil }
 func (void) Empty(context.Context, string, bool) error               { return nil }
 func (void) RemoveIfEmpty(context.Context, string) error             { return nil }
