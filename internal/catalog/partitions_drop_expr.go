@@ -37,14 +37,15 @@ func (c *Catalog) DropPartitionsByExpressions(ctx context.Context, name TableNam
 		if err != nil {
 			return nil, err
 		}
+		q.Filter.StopWith(ctx)
 		found, err := r.Partitions(t, q)
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if err := checkCertain(t, found, exprs, terms); err != nil {
 			return nil, err
 		}
-		return found, checkEachExpression(t, found, exprs, terms, options)
+		return found, checkEachExpression(ctx, t, found, exprs, terms, options)
 	})
 }
 
@@ -73,7 +74,7 @@ func checkCertain(t *store.Table, found []*store.Partition, exprs []*hms.DropPar
 	return err
 }
 
-func checkEachExpression(t *store.Table, found []*store.Partition, exprs []*hms.DropPartitionsExpr, terms []filter.Expr, options DropPartitionOptions) error {
+func checkEachExpression(ctx context.Context, t *store.Table, found []*store.Partition, exprs []*hms.DropPartitionsExpr, terms []filter.Expr, options DropPartitionOptions) error {
 	all, archived := newValueIndex(t), newValueIndex(t)
 	for _, p := range found {
 		if all.add(p); parameters(p.Parameters).isTrue("is_archived") && !options.IgnoreArchives {
@@ -82,7 +83,7 @@ func checkEachExpression(t *store.Table, found []*store.Partition, exprs []*hms.
 	}
 	for i, term := range terms {
 		q, err := byDecoded(term).query(t)
-		if err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
 		if !options.IfExists && all.find(q.Filter, func(*store.Partition) bool { return true }) == nil {

@@ -102,6 +102,7 @@ func (c *Catalog) TableNamesByFilter(ctx context.Context, db DatabaseName, text 
 	if err != nil {
 		return nil, Refused.Errorf("the table filter is not valid: %v", err)
 	}
+	bound.StopWith(ctx)
 	names, values := []string{}, make([]string, len(fields))
 	err = c.store.Latest(ctx).EachTable(store.TableQuery{DatabaseName: db}, func(t *store.Table) {
 		for i, field := range fields {
@@ -111,7 +112,7 @@ func (c *Catalog) TableNamesByFilter(ctx context.Context, db DatabaseName, text 
 			names = append(names, t.TableName)
 		}
 	})
-	return names, cmp.Or(wellFormed(db), err)
+	return names, cmp.Or(wellFormed(db), err, ctx.Err())
 }
 
 const parameterField = "hive_filter_field_params__"
