@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap/zapcore"
 
 	"metastore/internal/catalog"
+	"metastore/internal/store"
 	"metastore/internal/wire"
 )
 
@@ -23,13 +24,20 @@ func (s *Service) logCall(ctx context.Context, call wire.Message, took time.Dura
 	} else if refusal, ok := errors.AsType[*catalog.Error](err); ok && refusal.Kind == catalog.Undecodable { // Hive hides this from its user.
 		level, text = zap.InfoLevel, "an expression was left to the client"
 	}
-	if entry := s.log.Check(level, text); entry != nil {
+	log := s.log
+	if level == zap.ErrorLevel && errors.Is(err, store.ErrDatabase) { // In an outage every call fails, and clients try again.
+		log = s.spareLog
+	}
+	if entry := log.Check(level, text); entry != nil {
 		object, _ := describe(call)
 		entry.Write(append(catalog.CallFields(ctx, call.Name, object, err), zap.Duration("took", took), zap.Error(err))...)
 	}
 }
 
 func (s *Service) logSlow(ctx context.Context, call wire.Message, took time.Duration, err error) {
+	if errors.Is(err, store.ErrDatabase) {
+		return
+	}
 	object, details := describe(call)
 	fields := append(catalog.CallFields(ctx, call.Name, object, err), zap.Duration("took", took))
 	s.log.Named("slow").Warn("a call was slow", append(fields, details...)...)

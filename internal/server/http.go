@@ -11,13 +11,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"go.uber.org/zap"
 	"golang.org/x/net/netutil"
-
-	"metastore/internal/catalog"
 )
 
 const probeTimeout = 3 * time.Second
 
-func (s *Server) serveHTTP(_ *catalog.Catalog, metrics prometheus.Gatherer) {
+func (s *Server) serveHTTP(metrics prometheus.Gatherer) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {

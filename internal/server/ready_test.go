@@ -7,9 +7,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 	"golang.org/x/sync/errgroup"
 
+	"metastore/internal/config"
 	"metastore/internal/store"
+	"metastore/internal/store/storetest"
 )
 
 func TestAServerThatIsOnlyBusyIsReady(t *testing.T) {
@@ -26,4 +30,18 @@ func TestAServerThatIsOnlyBusyIsReady(t *testing.T) {
 	assertPage(t, s, "/readyz", http.StatusOK)
 	close(release)
 	require.NoError(t, readers.Wait())
+}
+
+func TestCallsThatFailInAnOutageDoNotFloodTheLog(t *testing.T) {
+	core, lines := observer.New(zap.InfoLevel)
+	s, err := Start(t.Context(), Options{Settings: storetest.Settings(t.TempDir()+"/metastore.db", config.Warehouse.Name, t.TempDir()), Log: zap.New(core)})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = s.Stop() })
+	require.NoError(t, s.store.Close())
+	caller := dial(t, s)
+	for range 100 {
+		_, err := caller.GetDatabase(t.Context(), "default")
+		require.Error(t, err)
+	}
+	assert.Equal(t, 1, lines.FilterMessage("a call failed").Len())
 }

@@ -116,7 +116,7 @@ func (s *Server) serve(core *catalog.Catalog, settings config.Values) {
 	s.goroutines.Go(func() { core.Maintain(s.stopping) })
 	s.goroutines.Go(func() { jobs.Run(s.stopping) })
 	if s.web != nil {
-		s.serveHTTP(core, registry)
+		s.serveHTTP(registry)
 	}
 }
 
