@@ -115,7 +115,7 @@ func TestMetricsCountUnfinishedDeletesButNotMoves(t *testing.T) {
 	s := startWithHTTP(t)
 	for token, isMove := range map[string]bool{"a": false, "b": false, "c": true} {
 		require.NoError(t, s.store.Write(t.Context(), func(tx *store.Tx) error {
-			return tx.AddClaim(store.Claim{Token: token, IsMove: isMove, LeaseUntil: time.Now().Add(time.Hour).UnixMilli(), Body: []byte("{}")})
+			return tx.AddClaim(store.Claim{Token: token, IsMove: isMove, Lease: time.Hour, Body: []byte("{}")})
 		}))
 	}
 	assertPage(t, s, "/metrics", http.StatusOK, "metastore_pending_deletes 2")

@@ -60,7 +60,7 @@ type faultyDisk struct {
 	harness string
 }
 
-var diskOperations = []string{"MakeDir", "Exists", "Summarize", "Move", "Delete", "RemoveIfEmpty", "Prune"}
+var diskOperations = []string{"MakeDir", "Exists", "Identify", "Summarize", "Move", "Merge", "Delete", "RemoveIfEmpty", "Prune"}
 
 func (d faultyDisk) ask(point string) error {
 	response, err := http.Post(d.harness+"/"+point, "", nil)
@@ -90,6 +90,11 @@ func (d faultyDisk) Exists(ctx context.Context, location string) (found bool, _ 
 	return found && err == nil, err
 }
 
+func (d faultyDisk) Identify(ctx context.Context, location string) (id uint64, _ error) {
+	err := d.around("Identify", func() (err error) { id, err = d.Local.Identify(ctx, location); return err })
+	return id, err
+}
+
 func (d faultyDisk) Summarize(ctx context.Context, dir string, limit int) (summary warehouse.Summary, _ error) {
 	err := d.around("Summarize", func() (err error) { summary, err = d.Local.Summarize(ctx, dir, limit); return err })
 	return summary, err
@@ -97,6 +102,10 @@ func (d faultyDisk) Summarize(ctx context.Context, dir string, limit int) (summa
 
 func (d faultyDisk) Move(ctx context.Context, from, to string) error {
 	return d.around("Move", func() error { return d.Local.Move(ctx, from, to) })
+}
+
+func (d faultyDisk) Merge(ctx context.Context, from, to string) error {
+	return d.around("Merge", func() error { return d.Local.Merge(ctx, from, to) })
 }
 
 func (d faultyDisk) Delete(ctx context.Context, deletion warehouse.Deletion) error {

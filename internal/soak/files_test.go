@@ -96,7 +96,7 @@ func (cl *cluster) awaitClaims() {
 	require.NoError(cl.t, err)
 	defer func() { require.NoError(cl.t, objects.Close()) }()
 	for giveUp := time.Now().Add(patience); ; time.Sleep(200 * time.Millisecond) {
-		claims, err := objects.Latest(cl.t.Context()).ExpiredClaims(time.Now().Add(time.Hour))
+		claims, err := objects.Latest(cl.t.Context()).AllClaims()
 		require.NoError(cl.t, err)
 		if len(claims) == 0 {
 			return

@@ -42,11 +42,6 @@ func (r *Reader) Claim(token string) (Claim, error) {
 // AllClaims returns the claims that somebody works on and those that wait for another attempt.
 func (r *Reader) AllClaims() ([]Claim, error) { return r.claims("body", always) }
 
-// ExpiredClaims returns those whose lease has ended by a given time.
-func (r *Reader) ExpiredClaims(by time.Time) ([]Claim, error) {
-	return r.claims("body", sqlf("lease_until <= ?", by.UnixMilli()))
-}
-
 // ClaimOutlines is AllClaims without the bodies, which can be large.
 func (r *Reader) ClaimOutlines() ([]Claim, error) { return r.claims("NULL", always) }
 

@@ -50,7 +50,8 @@ func sourceSnapshots(text string) map[store.ACIDTable]snapshot.Snapshot {
 		text = wrapped.ValidTxnList
 	}
 	byTable := map[store.ACIDTable]snapshot.Snapshot{}
-	for _, list := range strings.Split(text, "$")[1:] {
+	_, lists, _ := strings.Cut(text, "$")
+	for list := range strings.SplitSeq(lists, "$") {
 		name, writes, err := snapshot.ParseWrites(list)
 		if table, nameErr := parseTable(name); err == nil && nameErr == nil {
 			byTable[table] = writes
