@@ -209,21 +209,20 @@ func noise(size int) string {
 
 func TestManyLargeCallsAtOnceAreAllAnsweredInLittleMemory(t *testing.T) {
 	p := startCapped(t)
-	// Together these would take over 1 GiB.
-	text := repeated(header("flushCache"), wire.AppendStringField(nil, 1, noise(1<<20)), 10)
-	structs := repeated(list("add_partitions", thrift.STRUCT, 100_000), make([]byte, 100_000), 1)
+	padding := wire.AppendStringField(nil, 9, noise(1<<20))
+	release, start := p.holdWrites(), time.Now()
 	var clients errgroup.Group
-	start := time.Now()
-	for range 50 {
-		for want, input := range map[string]parts{done: text, "lacks the partition": structs} {
-			conn := dialRaw(t, p.uri)
-			clients.Go(func() error {
-				reply, err := exchange(conn, input...)
-				assert.Contains(t, reply, want)
-				return err
-			})
-		}
+	for i := range 100 {
+		conn, create := dialRaw(t, p.uri), encodeCall("create_role", &hms.CallsCreateRoleArgs{Role: &hms.Role{RoleName: fmt.Sprint("r", i)}})
+		clients.Go(func() error {
+			reply, err := exchange(conn, repeated(wire.Fields(create), padding, 10)...)
+			assert.Equal(t, "\x02\x00\x00\x01\x00", reply, "true")
+			return err
+		})
 	}
+	time.Sleep(time.Second) // The calls pile up.
+	p.stillServes()
+	release()
 	require.NoError(t, clients.Wait())
 	t.Logf("answered in %v; the server's peak is %d MiB", time.Since(start).Round(time.Millisecond), p.stillServes())
 }

@@ -139,8 +139,8 @@ func (s *Service) answer(ctx context.Context, call wire.Message, arguments *wire
 func recovering(ctx context.Context, run method, call wire.Message, arguments *wire.Buffer) (_ reply, err error) {
 	defer panics.AsError(&err)
 	answer, err := run(ctx, call, arguments)
-	// Each driver has its own errors for a statement that was cut off.
-	if catalog.OutcomeOf(err) == catalog.OutcomeFailed && ctx.Err() != nil {
+	// Each driver and file system has its own errors for work that was cut off.
+	if err != nil && ctx.Err() != nil {
 		return nil, fmt.Errorf("%w: %w", errGone, err)
 	}
 	return answer, err
