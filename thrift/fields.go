@@ -20,7 +20,7 @@ func Fields(owner string) map[int16]Field { return fields()[owner] }
 
 var fields = sync.OnceValue(func() map[string]map[int16]Field {
 	owners := regexp.MustCompile(`(?m)^(?:struct|union) (\w+) \{([^}]*)\}|^  \w[^(\n]* (\w+)\(([^)]*)\)`)
-	field := regexp.MustCompile(`(\d+): (?:required |optional )?(\S+(?:, \S+)?) (\w+)`)
+	field := regexp.MustCompile(`(\d+): (?:required |optional )?(\w+<.*?>|[\w.]+) (\w+)`)
 	all := map[string]map[int16]Field{}
 	for _, owner := range owners.FindAllStringSubmatch(regexp.MustCompile(`//.*`).ReplaceAllString(source, ""), -1) {
 		byID := map[int16]Field{}

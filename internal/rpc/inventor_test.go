@@ -70,8 +70,6 @@ func (in inventor) fields(dst []byte, owner string, depth int) []byte {
 			continue
 		case field.IsList:
 			field.Type = "list<" + field.Type + ">"
-		case strings.HasPrefix(field.Type, "map<"): // Fields does not tell its types, and most hold text.
-			field.Type = "map<string, string>"
 		}
 		dst = in.value(wire.AppendField(dst, kindOf(field.Type), id), field.Type, name, depth)
 	}
