@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,38 +17,76 @@ import (
 	"metastore/thrift/hms"
 )
 
+// maxDropTerms limits the conditions of one drop together. One expression for each of 40,000 partitions is ordinary.
+const maxDropTerms = 500_000
+
 // DropPartitionsByExpressions drops the partitions that any of the expressions selects, and returns them.
 // If one expression cannot be decoded, nothing is dropped.
+//
+// It selects before its turn to write, as that can take minutes. A partition that is added meanwhile stays.
 func (c *Catalog) DropPartitionsByExpressions(ctx context.Context, name TableName, exprs []*hms.DropPartitionsExpr, options DropPartitionOptions) ([]*hms.Partition, error) {
 	if SessionOf(ctx).repairs() && len(exprs) > 0 && !hiveexpr.IsKryo(exprs[0].Expr) {
 		return c.dropForRepair(ctx, name, exprs, options)
 	}
-	selections := make([]Selection, len(exprs))
-	for i, e := range exprs {
-		if !hiveexpr.IsKryo(e.Expr) { // Hive 4 would take no bytes for all partitions.
-			return nil, undecodable(errors.New("it is empty, or not in Kryo's encoding"))
-		}
-		selections[i] = byKryo(e.Expr, partname.Default)
+	if slices.ContainsFunc(exprs, func(e *hms.DropPartitionsExpr) bool { return !hiveexpr.IsKryo(e.Expr) }) { // Hive 4 would take no bytes for all partitions.
+		return nil, undecodable(errors.New("it is empty, or not in Kryo's encoding"))
+	}
+	var seen *store.Table
+	var names []string
+	err := c.whenSettled(ctx, name, c.longestDelete(), func(bool) error {
+		return c.store.Read(ctx, func(r *store.Reader) (err error) {
+			if seen, err = findTable(r, name); err != nil {
+				return err
+			}
+			found, err := selectToDrop(ctx, r, seen, exprs, options)
+			names = store.PartitionNames(found)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
 	return c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
-		terms, err := expressionsOf(t, selections)
-		if err != nil {
-			return nil, err
+		if t.GetID() != seen.GetID() || !maps.Equal(typesOf(t.PartitionKeys), typesOf(seen.PartitionKeys)) {
+			return selectToDrop(ctx, r, t, exprs, options)
 		}
-		q, err := byDecoded(filter.Or(terms)).query(t)
-		if err != nil {
-			return nil, err
-		}
-		q.Filter.StopWith(ctx)
-		found, err := r.Partitions(t, q)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		if err := checkCertain(t, found, exprs, terms); err != nil {
-			return nil, err
-		}
-		return found, checkEachExpression(ctx, t, found, exprs, terms, options)
+		return findNamed(r, t, names, options.IfExists)
 	})
+}
+
+func selectToDrop(ctx context.Context, r *store.Reader, t *store.Table, exprs []*hms.DropPartitionsExpr, options DropPartitionOptions) ([]*store.Partition, error) {
+	terms, err := decodeAll(t, exprs)
+	if err != nil {
+		return nil, err
+	}
+	q, err := byDecoded(filter.Or(terms)).query(t)
+	if err != nil {
+		return nil, err
+	}
+	q.Filter.StopWith(ctx)
+	found, err := r.Partitions(t, q)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	if err := checkCertain(t, found, exprs, terms); err != nil {
+		return nil, err
+	}
+	return found, checkEachExpression(ctx, t, found, exprs, terms, options)
+}
+
+// decodeAll holds the objects of one expression at a time.
+func decodeAll(t *store.Table, exprs []*hms.DropPartitionsExpr) ([]filter.Expr, error) {
+	selections, size := make([]Selection, len(exprs)), 0
+	for i, e := range exprs {
+		selections[i].expr = func(t *store.Table) (filter.Expr, error) {
+			term, err := byKryo(e.Expr, partname.Default).expr(t)
+			if size += filter.Size(term); size > maxDropTerms {
+				return nil, Refused.Errorf("the expressions of the drop have more than %d terms together", maxDropTerms)
+			}
+			return term, err
+		}
+	}
+	return expressionsOf(t, selections)
 }
 
 func byDecoded(expr filter.Expr) Selection {
@@ -86,14 +126,15 @@ func checkEachExpression(ctx context.Context, t *store.Table, found []*store.Par
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
+		q.Filter.StopWith(ctx)
 		if !options.IfExists && all.find(q.Filter, func(*store.Partition) bool { return true }) == nil {
-			return NotFound.Errorf("Some partitions to drop are missing: none of %s matches expression %d", displayTable(t.Name()), i+1)
+			return cmp.Or(ctx.Err(), NotFound.Errorf("Some partitions to drop are missing: none of %s matches expression %d", displayTable(t.Name()), i+1))
 		}
 		if p := archived.find(q.Filter, func(p *store.Partition) bool { return archiveLevel(p) < int(exprs[i].GetPartArchiveLevel()) }); p != nil {
 			return Refused.Errorf("partition %.300s cannot be dropped without the others in its archive", p.Name)
 		}
 	}
-	return nil
+	return ctx.Err()
 }
 
 // archiveLevel returns how many keys the partitions in an archive have in common.

@@ -46,20 +46,33 @@ func NegatedIf(negated bool, expr Expr) Expr {
 
 // EachComparison visits those in a condition.
 func EachComparison(expr Expr, visit func(Compare)) {
-	var terms []Expr
-	switch expr := expr.(type) {
-	case Compare:
-		visit(expr)
-	case Not:
-		terms = []Expr{expr.Term}
-	case And:
-		terms = expr
-	case Or:
-		terms = expr
+	if comparison, ok := expr.(Compare); ok {
+		visit(comparison)
 	}
-	for _, term := range terms {
+	for _, term := range operands(expr) {
 		EachComparison(term, visit)
 	}
+}
+
+// Size returns the number of tests in a condition, and of the operators that join them.
+func Size(expr Expr) int {
+	size := 1
+	for _, term := range operands(expr) {
+		size += Size(term)
+	}
+	return size
+}
+
+func operands(expr Expr) []Expr {
+	switch expr := expr.(type) {
+	case Not:
+		return []Expr{expr.Term}
+	case And:
+		return expr
+	case Or:
+		return expr
+	}
+	return nil
 }
 
 // Op is the set of orderings for which a comparison holds.
