@@ -6,65 +6,98 @@ import (
 	"fmt"
 	"os"
 
+	"go.uber.org/zap"
 	"golang.org/x/sync/semaphore"
+
+	"metastore/internal/catalog"
+	"metastore/internal/store"
+	"metastore/internal/wire"
 )
 
 const (
 	// A call arrives in memory while it is below the first size, and all such calls together are below the second.
 	arrivalMemory, lobbyMemory = 4 << 20, 32 << 20
-	// lobbyFiles bounds the disk that the others take.
-	lobbyFiles = 16
+	// The others have at most so many files, which together hold so many calls of the largest size.
+	lobbyFiles, lobbyCalls = 256, 16
 )
+
+var errLobbyFull = catalog.Refused.Errorf("the calls that are arriving have reached their limit of %d times the size of the largest; try again", lobbyCalls)
 
 // lobby is the room for calls that are arriving, or that wait for their turn.
 //
 // A call's size is known only at its end. If calls took their share of memory as they came, two could
-// each wait for the other's, and a slow client would hold up the rest. A file has room for any call.
+// each wait for the other's, and a slow client would hold up the rest. So none waits for room once it has a file.
 type lobby struct {
-	memory *semaphore.Weighted
-	files  chan struct{}
+	memory, files, disk *semaphore.Weighted
+	perCall             int // of the memory
 }
 
-func newLobby() *lobby {
-	return &lobby{semaphore.NewWeighted(lobbyMemory), make(chan struct{}, lobbyFiles)}
+// newLobby lets calls arrive in memory where no file can be made, as in a read-only container.
+func newLobby(limits wire.Limits, log *zap.Logger) *lobby {
+	memory, perCall := lobbyMemory, arrivalMemory
+	if file, err := temporaryFile(); err == nil {
+		_ = file.Close()
+	} else {
+		log.Warn("$TMPDIR cannot be written: large calls take more memory, and replies with many partitions fail", zap.Error(err))
+		memory, perCall = max(lobbyMemory, limits.Memory/2), limits.Size
+	}
+	return &lobby{semaphore.NewWeighted(int64(memory)), semaphore.NewWeighted(lobbyFiles), semaphore.NewWeighted(lobbyCalls * int64(limits.Size)), perCall}
+}
+
+// temporaryFile returns one without a name, which goes even in a crash.
+func temporaryFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "metastore-call-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
 // arrival holds the beginning of a connection's call, in chunks or else in a temporary file.
 type arrival struct {
-	lobby  *lobby
-	size   int
-	chunks [][]byte
-	file   *os.File
+	lobby    *lobby
+	presence *presence
+	size     int
+	chunks   [][]byte
+	file     *os.File
 }
 
 // Write may wait for a file.
-func (a *arrival) Write(p []byte) (n int, err error) {
-	if a.file == nil && a.size+len(p) <= arrivalMemory && a.lobby.memory.TryAcquire(int64(len(p))) {
-		a.chunks, a.size = append(a.chunks, bytes.Clone(p)), a.size+len(p)
+func (a *arrival) Write(p []byte) (int, error) {
+	if !a.lobby.disk.TryAcquire(int64(len(p))) { // Chunks count too, as they may move to a file.
+		return 0, errLobbyFull
+	}
+	a.size += len(p)
+	if a.file == nil && a.size <= a.lobby.perCall && a.lobby.memory.TryAcquire(int64(len(p))) {
+		a.chunks = append(a.chunks, bytes.Clone(p))
 		return len(p), nil
 	}
 	if a.file == nil {
-		err = a.moveToFile()
+		if err := a.openFile(); err != nil {
+			return 0, err
+		}
 	}
-	if err == nil {
-		n, err = a.file.Write(p)
-		a.size += n
+	defer a.dropChunks()
+	if err := write(a.file, append(a.chunks, p)...); err != nil {
+		return 0, fmt.Errorf("%w: %w", store.ErrSpool, err)
 	}
-	if err != nil {
-		return n, fmt.Errorf("cannot keep a large call in a temporary file: %w", err)
-	}
-	return n, nil
+	return len(p), nil
 }
 
-func (a *arrival) moveToFile() (err error) {
-	a.lobby.files <- struct{}{}
-	if a.file, err = os.CreateTemp("", "metastore-call-"); err != nil {
-		<-a.lobby.files
-		return err
+func (a *arrival) openFile() (err error) {
+	a.presence.watch()
+	defer a.presence.rest()
+	if a.lobby.files.Acquire(a.presence, 1) != nil {
+		return errGone
 	}
-	err = errors.Join(os.Remove(a.file.Name()), write(a.file, a.chunks...)) // Without a name, it goes even in a crash.
-	a.dropChunks()
-	return err
+	if a.file, err = temporaryFile(); err != nil {
+		a.lobby.files.Release(1)
+		return fmt.Errorf("%w: %w", store.ErrSpool, err)
+	}
+	return nil
 }
 
 // join returns the whole body, given its end, and discards the beginning.
@@ -92,7 +125,10 @@ func (a *arrival) discard() {
 	a.dropChunks()
 	if a.file != nil {
 		_ = a.file.Close() // Nothing in it is needed.
-		<-a.lobby.files
+		a.lobby.files.Release(1)
+	}
+	if a.size > 0 { // Most calls take no lock.
+		a.lobby.disk.Release(int64(a.size))
 	}
 	a.size, a.file = 0, nil
 }

@@ -32,7 +32,8 @@ func (s *Service) Serve(closing context.Context, conn net.Conn) {
 	s.metrics.accepted.Inc()
 	s.metrics.open.Inc()
 	defer s.metrics.open.Dec()
-	c := &connection{Service: s, presence: newPresence(conn), arrival: arrival{lobby: s.lobby}, arguments: wire.NewBuffer()}
+	c := &connection{Service: s, presence: newPresence(conn), arguments: wire.NewBuffer()}
+	c.arrival = arrival{lobby: s.lobby, presence: c.presence}
 	c.ctx = catalog.WithSession(c.presence, &catalog.Session{Address: conn.RemoteAddr().String(), Settings: s.handler.settings})
 	c.socket = &socket{Conn: conn, closing: closing, stall: s.stall}
 	c.calls = wire.NewCallReader(c.socket, s.limits, &c.arrival)
@@ -79,7 +80,7 @@ func (c *connection) runInTurn(call wire.Message) (reply, error) {
 	c.presence.watch()
 	defer c.presence.rest()
 	footprint := c.calls.Footprint()
-	leave, err := c.lanes.enter(c.ctx, footprint.Memory, c.metrics.waiting)
+	leave, err := c.lanes.enter(c.ctx, c.endpoints[call.Name].memory(footprint), c.metrics.waiting)
 	if err != nil {
 		c.metrics.cancelled.Inc()
 		return nil, errGone

@@ -2,6 +2,7 @@ package rpc
 
 import (
 	"context"
+	"regexp"
 	"runtime/debug"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,7 +26,23 @@ func limitsOf(settings config.Values) wire.Limits {
 	if _, given := settings.Lookup(config.CallMemory); !given {
 		memory = min(memory, int(debug.SetMemoryLimit(-1)/4*3))
 	}
-	return wire.Limits{Size: settings.Size(config.MaxMessageSize), Elements: maxElements, Memory: memory}
+	const advice = "; send smaller batches, or raise "
+	return wire.Limits{
+		Size: settings.Size(config.MaxMessageSize), Elements: maxElements, Memory: memory,
+		SizeAdvice: advice + config.MaxMessageSize.Name, MemoryAdvice: advice + config.CallMemory.Name + " and the server's memory",
+	}
+}
+
+// withConditions matches the methods that take filters or serialized expressions.
+var withConditions = regexp.MustCompile(`_by_(filter|expr)|^(drop_partitions_req|get_partition_names_req|get_partition_values|get_partitions_with_specs)$`)
+
+// memory returns what a call of the method takes. A condition grows far beyond its text when it is parsed, up to the limit on literals.
+func (e endpoint) memory(footprint wire.Footprint) int {
+	const growth, most = 32, 20 << 20
+	if !e.parses {
+		return footprint.Memory
+	}
+	return footprint.Memory + min(growth*footprint.Size(), most)
 }
 
 // lanes bounds the memory of running calls. Small ones never wait, and the others only for their like, in order of arrival.

@@ -40,6 +40,7 @@ type endpoint struct {
 	run     method
 	audited bool
 	brief   bool
+	parses  bool
 	metrics func() methodMetrics
 }
 
@@ -69,7 +70,7 @@ func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values
 	s := &Service{
 		handler: h, endpoints: map[string]endpoint{}, metrics: newMetrics(registry),
 		log: log, spareLog: sparing(log), slow: settings.Duration(config.SlowCall),
-		stall: settings.Duration(config.StallTimeout), limits: limits, lobby: newLobby(), lanes: newLanes(limits.Memory),
+		stall: settings.Duration(config.StallTimeout), limits: limits, lobby: newLobby(limits, log), lanes: newLanes(limits.Memory),
 	}
 	methods := h.encodedMethods()
 	for name, function := range hms.NewCallsProcessor(h).ProcessorMap() {
@@ -77,7 +78,7 @@ func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values
 	}
 	for name, run := range methods {
 		h.calls[name] = new(atomic.Int64)
-		s.endpoints[name] = endpoint{run, isAudited(name), slices.Contains(briefReads, name), s.metrics.of(name)}
+		s.endpoints[name] = endpoint{run, isAudited(name), slices.Contains(briefReads, name), withConditions.MatchString(name), s.metrics.of(name)}
 	}
 	return s
 }

@@ -47,11 +47,17 @@ func (h *Handler) GetMetastoreDbUUID(ctx context.Context) (string, error) { retu
 // FlushCache has nothing to do: every read goes to the database.
 func (h *Handler) FlushCache(context.Context) error { return nil }
 
+// maxKept limits each text that a connection keeps, as there may be thousands of connections.
+const maxKept = 1024
+
 // SetUgi takes the user's name on trust, as Hive does without authentication.
 func (h *Handler) SetUgi(ctx context.Context, user string, groups []string) ([]string, error) {
 	session := catalog.SessionOf(ctx)
 	if session.User != "" {
 		return nil, catalog.Refused.Errorf("the user of this connection is already set")
+	}
+	if len(user) > maxKept {
+		return nil, catalog.Refused.Errorf("the name of the user is longer than %d bytes", maxKept)
 	}
 	session.User = user
 	return append([]string{}, groups...), nil
@@ -76,6 +82,9 @@ func (h *Handler) SetMetaConf(ctx context.Context, key, value string) error {
 	setting, err := connectionSetting(key)
 	if err != nil {
 		return err
+	}
+	if len(value) > maxKept {
+		return catalog.Refused.Errorf("the value of %s is longer than %d bytes", setting.Name, maxKept)
 	}
 	session := catalog.SessionOf(ctx)
 	if session.Settings, err = session.Settings.With(setting, value); err != nil {

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
-	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -16,10 +14,9 @@ import (
 )
 
 const (
-	maxHTTPConnections = 128
-	// maxRefusals is how many connections past its limit a port is answering at a time. More wait in the kernel's queue.
+	// maxRefusals is how many connections past the limit are being answered at a time. More wait in the kernel's queue.
 	maxRefusals = 64
-	// ownFiles is how many descriptors are kept from Thrift's clients: for the above, the database and the warehouse.
+	// ownFiles is how many descriptors are kept from Thrift's clients: for refusals, large calls, the HTTP port, the database and the warehouse.
 	ownFiles = 1024
 )
 
@@ -70,29 +67,4 @@ func (s *Server) handle(conn net.Conn, places chan struct{}, talk func()) {
 		defer conn.Close()
 		talk()
 	})
-}
-
-// limitedHTTP returns a server that no client can hold for long, and that refuses requests while it has too many connections.
-func limitedHTTP(handler http.Handler, log *zap.Logger) *http.Server {
-	var open atomic.Int64
-	return &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if open.Load() <= maxHTTPConnections {
-				handler.ServeHTTP(w, r)
-				return
-			}
-			w.Header().Set("Connection", "close")
-			http.Error(w, fmt.Sprintf("the HTTP port has reached its limit of %d connections", maxHTTPConnections), http.StatusServiceUnavailable)
-		}),
-		ConnState: func(_ net.Conn, state http.ConnState) {
-			switch state {
-			case http.StateNew:
-				open.Add(1)
-			case http.StateClosed, http.StateHijacked:
-				open.Add(-1)
-			}
-		},
-		ReadHeaderTimeout: 3 * time.Second, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(log),
-	}
 }

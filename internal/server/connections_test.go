@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,10 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest/observer"
-	"golang.org/x/sync/errgroup"
 
 	"metastore/internal/client"
 	"metastore/internal/config"
+	"metastore/internal/hiveexpr/exprtest"
 	"metastore/internal/store"
 	"metastore/internal/store/storetest"
 	"metastore/internal/wire"
@@ -38,13 +39,20 @@ type observed struct {
 
 func observe(t *testing.T, settings ...string) *observed {
 	t.Parallel()
+	return observeAlone(t, settings...)
+}
+
+func observeAlone(t *testing.T, settings ...string) *observed {
 	free, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, free.Close())
 	_, port, _ := net.SplitHostPort(free.Addr().String())
 	core, logs := observer.New(zap.InfoLevel)
-	settings = append(settings, config.Warehouse.Name, t.TempDir(), config.HTTPPort.Name, port)
-	s, err := Start(t.Context(), Options{Settings: storetest.Settings(t.TempDir()+"/metastore.db", settings...), Log: zap.New(core)})
+	all := append(slices.Clone(settings), config.Warehouse.Name, t.TempDir(), config.HTTPPort.Name, port)
+	s, err := Start(t.Context(), Options{Settings: storetest.Settings(t.TempDir()+"/metastore.db", all...), Log: zap.New(core)})
+	if errors.Is(err, syscall.EADDRINUSE) { // Another test has taken the port meanwhile.
+		return observeAlone(t, settings...)
+	}
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = s.Stop() })
 	return &observed{s, require.New(t), t, logs, dial(t, s)}
@@ -226,7 +234,7 @@ func TestAConnectionPastTheLimitIsRefusedUntilAnotherCloses(t *testing.T) {
 	o.await("a free place", func() bool { return o.send(padded(1)).reply() == done })
 }
 
-func TestTheHTTPPortRefusesRequestsPastItsLimitOfConnections(t *testing.T) {
+func TestHTTPClientsThatKeepTheirConnectionsDoNotFailAProbe(t *testing.T) {
 	o := observe(t)
 	for range maxHTTPConnections {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", o.web.Addr().String())
@@ -237,7 +245,7 @@ func TestTheHTTPPortRefusesRequestsPastItsLimitOfConnections(t *testing.T) {
 		_, err = conn.Read(make([]byte, 1))
 		o.NoError(err)
 	}
-	assertPage(t, o.Server, "/healthz", http.StatusServiceUnavailable, "limit of 128 connections")
+	assertPage(t, o.Server, "/healthz", http.StatusOK, "ok")
 }
 
 func TestLargeCallsTakeTurnsAndSmallerOnesPassThem(t *testing.T) {
@@ -254,13 +262,53 @@ func TestLargeCallsTakeTurnsAndSmallerOnesPassThem(t *testing.T) {
 	o.Equal([]string{done, done}, []string{first.reply(), second.reply()})
 }
 
-func TestAClientThatStallsInALargeCallHoldsUpNoOther(t *testing.T) {
+func TestClientsThatStallInLargeCallsHoldUpNoOther(t *testing.T) {
 	o := observe(t, config.CallMemory.Name, "16MB", config.StallTimeout.Name, "1h")
-	call := padded(6 << 20)
-	staller := o.send(call[:len(call)-1])
+	call := padded(5 << 20)
+	var stallers []raw
+	for range 20 {
+		stallers = append(stallers, o.send(call[:len(call)-1]))
+	}
 	o.Equal(done, o.send(call).reply())
-	staller.send(call[len(call)-1:])
-	o.Equal(done, staller.reply())
+	for _, staller := range stallers {
+		staller.send(call[len(call)-1:])
+		o.Equal(done, staller.reply())
+	}
+}
+
+func TestArrivingCallsAreLimitedTogether(t *testing.T) {
+	o := observe(t, config.MaxMessageSize.Name, "256KB")
+	call := padded(250 << 10)
+	var stallers []raw
+	for range 40 {
+		stallers = append(stallers, o.send(call[:len(call)-1]))
+	}
+	o.await("a refusal", func() bool { return o.logs.FilterMessage("closing a connection").Len() > 0 })
+	o.Contains(o.logs.FilterMessage("closing a connection").All()[0].ContextMap()["error"], "16 times the size of the largest")
+	for _, staller := range stallers {
+		o.NoError(staller.Close())
+	}
+	o.awaitMetric("metastore_connections_open 1")
+	o.Equal(done, o.send(call).reply())
+}
+
+func TestALargeCallNeedsNoTemporaryDirectory(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir()+"/missing")
+	o := observeAlone(t)
+	o.Equal(done, o.send(padded(40<<20)).reply())
+	o.Equal(1, o.logs.FilterMessageSnippet("$TMPDIR cannot be written").Len())
+}
+
+func TestADropEvaluatesItsExpressionsWithoutTheTurnToWrite(t *testing.T) {
+	o := observe(t)
+	o.NoError(o.client.CreateTable(t.Context(), &hms.Table{
+		DbName: "default", TableName: "t", PartitionKeys: []*hms.FieldSchema{{Name: "s", Type: "string"}, {Name: "n", Type: "int"}, {Name: "d", Type: "date"}},
+		Sd: &hms.StorageDescriptor{Cols: []*hms.FieldSchema{{Name: "c", Type: "int"}}, SerdeInfo: &hms.SerDeInfo{}},
+	}))
+	o.holdWrites()
+	exprs := []*hms.DropPartitionsExpr{{Expr: exprtest.Find("cli", "WHERE s = 'a' AND n = 2 AND d > DATE '2024-01-01'")[0]}}
+	request := &hms.DropPartitionsRequest{DbName: "default", TblName: "t", Parts: &hms.RequestPartsSpec{Exprs: exprs}}
+	o.Contains(o.send(encodeCall("drop_partitions_req", &hms.CallsDropPartitionsReqArgs{Req: request})).reply(), "none of default.t matches")
 }
 
 func TestALargeCallArrivesUnchanged(t *testing.T) {
@@ -275,14 +323,13 @@ func TestALargeCallArrivesUnchanged(t *testing.T) {
 }
 
 func TestDuringTheStopDelayAServerIsNotReadyButServes(t *testing.T) {
-	o := observe(t, config.StopDelay.Name, "2s")
-	var stop errgroup.Group
-	stop.Go(o.Stop)
+	o := observe(t, config.StopDelay.Name, "1h")
+	go func() { _ = o.Stop() }()
 	<-o.stopping.Done()
+	o.await("the log", func() bool { return o.logs.FilterMessage("stopping").Len() == 1 })
+	o.settings = config.Values{} // for the second stop, in the clean-up
 	o.Equal(done, o.send(padded(1)).reply())
 	assertPage(t, o.Server, "/readyz", http.StatusServiceUnavailable, "stopping")
-	o.NoError(stop.Wait())
-	o.settings = config.Values{} // for the second stop, in the clean-up
 }
 
 func TestAStopGivesUpOnCallsAfterItsTimeout(t *testing.T) {

@@ -13,7 +13,10 @@ import (
 	"golang.org/x/net/netutil"
 )
 
-const probeTimeout = 3 * time.Second
+const (
+	probeTimeout       = 3 * time.Second
+	maxHTTPConnections = 256
+)
 
 func (s *Server) serveHTTP(metrics prometheus.Gatherer) {
 	mux := http.NewServeMux()
@@ -26,9 +29,12 @@ func (s *Server) serveHTTP(metrics prometheus.Gatherer) {
 		_, _ = io.WriteString(w, "ok\n")
 	})
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
-	s.http = limitedHTTP(mux, s.log)
-	go func() { // Stop does not wait for it, as the port stays open until the calls have ended.
-		if err := s.http.Serve(netutil.LimitListener(s.web, maxHTTPConnections+maxRefusals)); !errors.Is(err, http.ErrServerClosed) {
+	s.http = &http.Server{
+		Handler: mux, ReadTimeout: 3 * time.Second, WriteTimeout: 30 * time.Second, MaxHeaderBytes: 64 << 10, ErrorLog: zap.NewStdLog(s.log),
+	}
+	s.http.SetKeepAlivesEnabled(false) // Idle connections would take the places of probes.
+	go func() {                        // Stop does not wait for it, as the port stays open until the calls have ended.
+		if err := s.http.Serve(netutil.LimitListener(s.web, maxHTTPConnections)); !errors.Is(err, http.ErrServerClosed) {
 			s.log.Error("the HTTP port failed", zap.Error(err))
 		}
 	}()

@@ -126,12 +126,13 @@ func (s *Server) URI() string { return "thrift://" + s.thrift.Addr().String() }
 // Stop reports the server as not ready, and gives load balancers the time that is set to notice. It then closes
 // the Thrift port and the idle connections, lets running calls finish, and closes the database and the HTTP port.
 func (s *Server) Stop() error {
+	delay := s.settings.Duration(config.StopDelay)
 	s.beginStop()
 	s.log.Info("stopping")
 	if s.http != nil {
 		defer func() { _ = s.http.Close() }()
 	}
-	time.Sleep(s.settings.Duration(config.StopDelay))
+	time.Sleep(delay)
 	err := s.thrift.Close()
 	s.closeIdle()
 	finished, timeout := make(chan struct{}), s.settings.Duration(config.StopTimeout)

@@ -11,11 +11,15 @@ import (
 type Footprint struct {
 	// Memory is an estimate, in bytes, that includes the encoding. The message does not say which structs it holds.
 	Memory int
+	size   int
 	items  int // structs, and elements of containers
 }
 
+// Size returns the length of the encoding.
+func (f Footprint) Size() int { return f.size }
+
 // withBytes counts the encoding, and the strings that are copied from it.
-func (f Footprint) withBytes(size int) Footprint { return Footprint{f.Memory + 2*size, f.items} }
+func (f Footprint) withBytes(size int) Footprint { return Footprint{f.Memory + 2*size, size, f.items} }
 
 // addStruct takes a nearly empty struct for a large one whose fields are unset. Most others are columns.
 func (f *Footprint) addStruct(encodedSize int) {

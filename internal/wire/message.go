@@ -21,7 +21,7 @@ const (
 )
 
 // ErrMalformed marks bytes that are not a message, or a message past a limit.
-var ErrMalformed = errors.New("malformed message")
+var ErrMalformed = errors.New("the message is refused")
 
 // Message is one call or reply.
 type Message struct {
@@ -53,6 +53,8 @@ type Limits struct {
 	Size     int // in bytes
 	Elements int // of one list, set or map
 	Memory   int // of its Footprint
+	// SizeAdvice and MemoryAdvice end the errors for those limits.
+	SizeAdvice, MemoryAdvice string
 }
 
 func sizeOnly(size int) Limits { return Limits{Size: size, Elements: math.MaxInt, Memory: math.MaxInt} }
@@ -124,9 +126,9 @@ func (r *MessageReader) fail(format string, args ...any) {
 // require checks the limits as if size more bytes had come.
 func (r *MessageReader) require(size int) {
 	if total := r.position() + size; total > r.limits.Size {
-		r.fail("it is larger than the limit of %d bytes", r.limits.Size)
+		r.fail("it is larger than the limit of %d bytes%s", r.limits.Size, r.limits.SizeAdvice)
 	} else if r.footprint.withBytes(total).Memory > r.limits.Memory {
-		r.fail("decoding it would take more than the limit of %d bytes of memory", r.limits.Memory)
+		r.fail("decoding it would take more than the limit of %d bytes of memory%s", r.limits.Memory, r.limits.MemoryAdvice)
 	}
 }
 
