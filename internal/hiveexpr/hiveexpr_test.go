@@ -2,7 +2,6 @@ package hiveexpr
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -149,79 +148,8 @@ func TestAStructIsRefusedUnlessItsTypesAreThoseOfTheKeys(t *testing.T) {
 	assert.ErrorContains(t, err, "key n of type bigint with a constant of type int")
 }
 
-// forger writes, as Kryo 3 would, graphs that no compiler makes.
-type forger struct {
-	data    []byte
-	names   []string
-	objects int
-}
-
-func (f *forger) number(n int) { f.data = binary.AppendUvarint(f.data, uint64(n)) }
-
-func (f *forger) class(name string) {
-	f.number(1)
-	if i := slices.Index(f.names, name); i >= 0 {
-		f.number(i)
-		return
-	}
-	f.number(len(f.names))
-	f.names, f.data = append(f.names, name), append(f.data, name...)
-	f.data[len(f.data)-1] |= 0x80
-}
-
-// begin starts an object, and returns what writes a reference to it. The root has no class.
-func (f *forger) begin(class string) (again func()) {
-	if len(f.data) > 0 {
-		f.class(class)
-	}
-	f.number(1)
-	f.objects++
-	reference := f.objects + 1
-	return func() { f.class(class); f.number(reference) }
-}
-
-// call writes a function without state or type, whose count of operands is as declared.
-func (f *forger) call(function string, count int, operands func(self func())) (again func()) {
-	again = f.begin("org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDesc")
-	f.begin("java.util.ArrayList")
-	f.number(count)
-	operands(again)
-	f.begin("org.apache.hadoop.hive.ql.udf.generic.GenericUDF" + function)
-	f.data = append(f.data, 0, 0, 0)
-	return again
-}
-
-// flag writes the boolean key b.
-func (f *forger) flag() (again func()) {
-	again = f.begin("org.apache.hadoop.hive.ql.plan.ExprNodeColumnDesc")
-	f.objects++
-	f.data = append(f.data, 1, 0x82, 'b', 1, 0, 0, 0)
-	return again
-}
-
-func (f *forger) nested(depth int) (again func()) {
-	if depth == 1 {
-		return f.flag()
-	}
-	return f.call("OPAnd", 1, func(func()) { f.nested(depth - 1) })
-}
-
-// doubled writes a tree in which each level uses the one below twice.
-func (f *forger) doubled(depth int) (again func()) {
-	if depth == 1 {
-		return f.flag()
-	}
-	return f.call("OPOr", 2, func(func()) { f.doubled(depth - 1)() })
-}
-
-func forged(write func(*forger)) []byte {
-	f := &forger{}
-	write(f)
-	return f.data
-}
-
 func TestDeepAndSharedTreesAreDecodedWithinTheLimits(t *testing.T) {
-	for _, data := range [][]byte{forged(func(f *forger) { f.nested(MaxDepth) }), forged(func(f *forger) { f.doubled(4) })} {
+	for _, data := range [][]byte{exprtest.Forge(func(f *exprtest.Forger) { f.Nested(MaxDepth) }), exprtest.Forge(func(f *exprtest.Forger) { f.Doubled(4) })} {
 		got, err := selected(data)
 		require.NoError(t, err)
 		assert.Equal(t, corrected["WHERE b = true"], got)
@@ -231,12 +159,12 @@ func TestDeepAndSharedTreesAreDecodedWithinTheLimits(t *testing.T) {
 func TestReadingStopsAtTheLimits(t *testing.T) {
 	for cause, data := range map[string][]byte{
 		"longer than":     make([]byte, filter.MaxLength+1),
-		"nests more than": forged(func(f *forger) { f.nested(MaxDepth + 1) }),
-		"cut short":       forged(func(f *forger) { f.call("OPOr", 1<<30, func(func()) { f.flag() }) }),
-		"objects and items": forged(func(f *forger) {
-			f.call("OPOr", MaxObjects, func(func()) { f.data = append(f.data, make([]byte, MaxObjects)...) })
+		"nests more than": exprtest.Forge(func(f *exprtest.Forger) { f.Nested(MaxDepth + 1) }),
+		"cut short":       exprtest.Forge(func(f *exprtest.Forger) { f.Call("OPOr", 1<<30, func(func()) { f.Flag() }) }),
+		"objects and items": exprtest.Forge(func(f *exprtest.Forger) {
+			f.Call("OPOr", MaxObjects, func(func()) { f.Data = append(f.Data, make([]byte, MaxObjects)...) })
 		}),
-		"contains itself": forged(func(f *forger) { f.call("OPNot", 1, func(self func()) { self() }) }),
+		"contains itself": exprtest.Forge(func(f *exprtest.Forger) { f.Call("OPNot", 1, func(self func()) { self() }) }),
 	} {
 		_, err := Decode(data)
 		assert.ErrorContains(t, err, cause)
@@ -244,13 +172,13 @@ func TestReadingStopsAtTheLimits(t *testing.T) {
 }
 
 func TestReferencesCannotMakeATreeHugeOrDeep(t *testing.T) {
-	_, err := selected(forged(func(f *forger) { f.doubled(200) }))
+	_, err := selected(exprtest.Forge(func(f *exprtest.Forger) { f.Doubled(200) }))
 	assert.ErrorContains(t, err, "repeats its parts too often")
 
-	_, err = selected(forged(func(f *forger) {
-		f.call("OPOr", 2, func(func()) {
-			deep := f.nested(MaxDepth - 1)
-			f.call("OPNot", 1, func(func()) { deep() })
+	_, err = selected(exprtest.Forge(func(f *exprtest.Forger) {
+		f.Call("OPOr", 2, func(func()) {
+			deep := f.Nested(MaxDepth - 1)
+			f.Call("OPNot", 1, func(func()) { deep() })
 		})
 	}))
 	assert.ErrorContains(t, err, "nests more than")
@@ -258,10 +186,10 @@ func TestReferencesCannotMakeATreeHugeOrDeep(t *testing.T) {
 
 func TestObjectsCountTowardsTheLimitAsItemsDo(t *testing.T) {
 	const flags = MaxObjects / 3 // Each is an item, a column and its name.
-	_, err := Decode(forged(func(f *forger) {
-		f.call("OPOr", flags, func(func()) {
+	_, err := Decode(exprtest.Forge(func(f *exprtest.Forger) {
+		f.Call("OPOr", flags, func(func()) {
 			for range flags {
-				f.flag()
+				f.Flag()
 			}
 		})
 	}))
@@ -331,7 +259,7 @@ func FuzzDecode(f *testing.F) {
 	for _, c := range exprtest.Cases() {
 		f.Add(c.Expressions[0])
 	}
-	f.Add(forged(func(f *forger) { f.doubled(30) }))
-	f.Add(forged(func(f *forger) { f.call("OPOr", 1<<30, func(self func()) { self() }) }))
+	f.Add(exprtest.Forge(func(f *exprtest.Forger) { f.Doubled(30) }))
+	f.Add(exprtest.Forge(func(f *exprtest.Forger) { f.Call("OPOr", 1<<30, func(self func()) { self() }) }))
 	f.Fuzz(func(t *testing.T, data []byte) { checkDecoded(t, data) })
 }

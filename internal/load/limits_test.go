@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"metastore/internal/config"
+	"metastore/internal/hiveexpr/exprtest"
 	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
@@ -47,15 +48,36 @@ func byFilter(filter string) parts {
 	return call("get_partitions_by_filter", &hms.ThriftHiveMetastoreGetPartitionsByFilterArgs{DbName: "far", TblName: "t", Filter: filter, MaxParts: -1})
 }
 
-func byExpression(kryo string) parts {
-	request := &hms.PartitionsByExprRequest{DbName: "far", TblName: "t", Expr: []byte(kryo), MaxParts: -1}
-	return call("get_partitions_by_expr", &hms.ThriftHiveMetastoreGetPartitionsByExprArgs{Req: request})
+// withFlag puts a call before another, which creates the table far.flags with the boolean key b.
+func withFlag(then parts) parts {
+	table := newTable("far", "flags")
+	table.PartitionKeys = []*hms.FieldSchema{{Name: "b", Type: "boolean"}}
+	return append(call("create_table", &hms.CallsCreateTableArgs{Tbl: table}), then...)
 }
 
-// nestedKryo is the start of a function whose one operand is a function, and so on. A class is named once, and then numbered.
-func nestedKryo(depth int) string {
-	return "\x01\x01\x00java.util.ArrayLis\xf4\x01\x01\x01\x01org.apache.hadoop.hive.ql.plan.ExprNodeGenericFuncDes\xe3\x01" +
-		strings.Repeat("\x01\x00\x01\x01\x01\x01\x01", depth)
+func byExpression(kryo []byte) parts {
+	request := &hms.PartitionsByExprRequest{DbName: "far", TblName: "flags", Expr: kryo, MaxParts: -1}
+	return withFlag(call("get_partitions_by_expr", &hms.ThriftHiveMetastoreGetPartitionsByExprArgs{Req: request}))
+}
+
+func dropByExpressions(kryo []byte, count int) parts {
+	spec := &hms.RequestPartsSpec{Exprs: slices.Repeat([]*hms.DropPartitionsExpr{{Expr: kryo}}, count)}
+	return withFlag(call("drop_partitions_req", &hms.CallsDropPartitionsReqArgs{Req: &hms.DropPartitionsRequest{DbName: "far", TblName: "flags", Parts: spec}}))
+}
+
+// anyFlag is an OR of the key b, so many times.
+func anyFlag(count int) []byte {
+	return exprtest.Forge(func(f *exprtest.Forger) {
+		f.Call("OPOr", count, func(func()) {
+			for range count {
+				f.Flag()
+			}
+		})
+	})
+}
+
+func tablesBy(pattern string) parts {
+	return call("get_tables", &hms.CallsGetTablesArgs{DbName: "far", Pattern: pattern})
 }
 
 func grant(privilege, grantor string) parts {
@@ -98,7 +120,7 @@ func TestInputPastEachLimitIsRefusedInLittleMemory(t *testing.T) {
 		{"declared length of a list", "larger than the limit of 268435456 bytes", parts{list("add_partitions", thrift.STRUCT, math.MaxInt32)}},
 		{"length of a list of structs", "longer than the limit of 1000000", repeated(list("add_partitions", thrift.STRUCT, 100_000_000), zeros, 100)},
 		{"length of a list of strings", "longer than the limit of 1000000", repeated(list("get_tables", thrift.STRING, 50_000_000), zeros, 200)},
-		{"memory of many strings", "bytes of memory", repeated(header("get_table"), wire.AppendStringField(nil, 1, string(zeros)), 300)},
+		{"memory of many strings", "bytes of memory; send smaller batches, or raise metastore.server.max.call.memory", repeated(header("get_table"), wire.AppendStringField(nil, 1, string(zeros)), 300)},
 		{"memory of many lists", "bytes of memory", repeated(header("add_partitions"), append(wire.AppendListField(nil, 1, thrift.STRUCT, len(zeros)), zeros...), 100)},
 		{"depth of a call", "nested more than 64 deep", repeated(header("get_table"), bytes.Repeat([]byte{thrift.STRUCT, 0, 1}, 1000), 1000)},
 		{"name", "256", createTable(long("n", 257), "", "")},
@@ -107,12 +129,27 @@ func TestInputPastEachLimitIsRefusedInLittleMemory(t *testing.T) {
 		{"object", "too large to store", createTable("large", "k", long("v", 31<<20))},
 		{"size of a filter", "longer than 16777216 bytes", byFilter(long(" ", 16<<20) + "p = 1")},
 		{"depth of a filter", "100000 deep", byFilter(long("(", 8<<20))},
-		{"size of an expression", "longer than 16777216 bytes", byExpression(long("\x01", 16<<20+1))},
-		{"depth of an expression", "10000 deep", byExpression(nestedKryo(1_000_000))},
+		{"literals of a filter", "250000 literals", byFilter("(p) in (" + long("1,", 8_000_000) + "1)")},
+		{"keys of a filter", "1000 keys", byFilter("(struct(" + long("p,", 1000) + "p)) in (struct(1))")},
+		{"key of a filter", "1000 bytes", byFilter(long("k", 1001) + " = 1")},
+		{"size of a pattern", "4194304 bytes", tablesBy(long("t", 4<<20+1))},
+		{"wildcards of a pattern", "1000 wildcards", tablesBy(long("t*", 1001))},
+		{"size of an expression", "longer than 16777216 bytes", byExpression(bytes.Repeat([]byte{1}, 16<<20+1))},
+		{"depth of an expression", "10000 deep", byExpression(exprtest.Forge(func(f *exprtest.Forger) { f.Nested(10_001) }))},
+		{"objects of an expression", "1500000 objects", byExpression(anyFlag(500_000))},
+		{"terms of an expression", "250000 functions", byExpression(anyFlag(125_000))},
+		{"expansion of an expression", "repeats its parts", byExpression(exprtest.Forge(func(f *exprtest.Forger) { f.Doubled(200) }))},
+		{"expressions of a drop", "500000 terms", dropByExpressions(anyFlag(100_000), 50)},
 		{"size of an Avro schema", "larger than", avroFields(long(" ", 4<<20) + `"int"`)},
 		{"expansion of an Avro schema", "written out", avroFields(doublingAvro(30))},
+		{"values of an Avro schema", "100000 JSON values", avroFields("[" + long("1,", 2_000_000) + "1]")},
 		{"depth of an Avro schema", "100 deep", avroFields(long(`{"type":"array","items":`, 101) + `"int"` + long("}", 101))},
 		{"name in an Avro schema", "1000 bytes", avroFields(`{"type":"fixed","size":1,"name":"` + long("n", 1001) + `"}`)},
+		{"valid transactions", "1000000 items", call("get_valid_write_ids", &hms.CallsGetValidWriteIdsArgs{Rqst: &hms.GetValidWriteIdsRequest{
+			FullTableNames: []string{"far.t"}, ValidTxnList: new("9:1:" + long("1,", 1_000_000) + "1:"),
+		}})},
+		{"user of a connection", "1024 bytes", call("set_ugi", &hms.CallsSetUgiArgs{UserName: long("u", 1025)})},
+		{"setting of a connection", "1024 bytes", call("setMetaConf", &hms.CallsSetMetaConfArgs{Key: config.PartitionValues.Name, Value: long("v", 1025)})},
 		{"privileges of a grant", "64 privileges", grant(long("ALL,", 64)+"ALL", "")},
 		{"grantor", "4096 bytes", grant("ALL", long("g", 4097))},
 		{"transactions of a heartbeat", "10000 transactions", call("heartbeat_txn_range", &hms.CallsHeartbeatTxnRangeArgs{Txns: &hms.HeartbeatTxnRangeRequest{Min: 1, Max: math.MaxInt64}})},
@@ -191,6 +228,21 @@ func TestFortyThousandPartitionsAndAFilterOfFiftyThousandTermsFitLittleMemory(t 
 		terms[i] = fmt.Sprintf(`p = "%d"`, 2*i)
 	}
 	assert.Equal(t, 20_000, strings.Count(p.answers(byFilter(strings.Join(terms, " or "))), "far/t/p="))
+}
+
+func TestManyLongFiltersAtOnceFitLittleMemory(t *testing.T) {
+	p, input := startAsInAContainer(t), byFilter("(p) in ("+strings.Repeat("1,", 60_000)+"1)")
+	var clients errgroup.Group
+	for range 100 {
+		conn := dialRaw(t, p.uri)
+		clients.Go(func() error {
+			reply, err := exchange(conn, input...)
+			assert.Equal(t, "\x0f\x00\x00\x0c\x00\x00\x00\x00\x00", reply, "an empty list")
+			return err
+		})
+	}
+	require.NoError(t, clients.Wait())
+	assert.Less(t, p.stillServes(), 300)
 }
 
 func TestTheLargestObjectFitsLittleMemory(t *testing.T) {
