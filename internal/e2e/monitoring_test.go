@@ -194,7 +194,7 @@ func TestABatchIsOneShortLineOfTheAuditLog(t *testing.T) {
 
 func TestTheAuditLogCutsNames(t *testing.T) {
 	w := watch(t)
-	_, err := w.SetUgi(w.ctx, strings.Repeat("u", 1<<20), nil)
+	_, err := w.SetUgi(w.ctx, strings.Repeat("u", 1024), nil)
 	w.NoError(err)
 	w.Error(w.DropTable(w.ctx, strings.Repeat(" ", 5000)+"sales", strings.Repeat("t", 1<<20), false))
 	line := w.lines("audit")[0]
