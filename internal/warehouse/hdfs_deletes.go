@@ -39,21 +39,42 @@ func (h *HDFS) Delete(ctx context.Context, d Deletion) error {
 		if !sameInode(info, first) { // It is gone. After a lost answer, another may be in its place.
 			return err
 		}
-		if err = h.deleteUnchanged(ctx, node, name, info, d); !errors.Is(err, ErrChanged) {
+		if err = h.deleteUnchanged(ctx, node, name, info, d, d.Dropped); !errors.Is(err, ErrChanged) {
 			return err
 		}
-		return cmp.Or(node.findOldFile(name, info, d.Dropped.Add(surelyNew)), ErrChanged)
+		dropped := d.Dropped.Add(node.lead(name, d))
+		if dropped.After(d.Dropped) {
+			if err = h.deleteUnchanged(ctx, node, name, info, d, dropped); !errors.Is(err, ErrChanged) {
+				return err
+			}
+		}
+		return cmp.Or(node.findOldFile(name, info, dropped.Add(surelyNew)), ErrChanged)
 	})
 }
 
-// deleteUnchanged goes by modification times, and takes all or nothing: a file keeps its time when it is moved,
-// so in a directory that has changed, an old one may be someone else's.
-func (h *HDFS) deleteUnchanged(ctx context.Context, node *nameNode, name string, info fs.FileInfo, d Deletion) error {
-	if d.Late {
-		return h.deleteLate(ctx, node, name, info, d)
+// lead returns how far the NameNode's clock is ahead. It looks in dir, as the time of the parent tells of others' changes.
+// Whoever may not write there cannot delete it either.
+func (n *nameNode) lead(dir string, d Deletion) time.Duration {
+	probe := path.Join(dir, ".clock-"+d.Token)
+	if n.Mkdir(probe, 0o700) != nil {
+		return 0
 	}
-	if time.Since(d.Dropped) > surelyNew { // Until then, the times could show nothing.
-		if err := node.unchangedSince(name, info, d.Dropped.Add(surelyNew)); err != nil {
+	defer func() { _ = n.Remove(probe) }()
+	info, err := n.Stat(probe)
+	if err != nil {
+		return 0
+	}
+	return d.leadOf(info.ModTime())
+}
+
+// deleteUnchanged goes by modification times, and takes all or nothing: a file keeps its time when it is moved,
+// so in a directory that has changed, an old one may be someone else's. dropped is by the NameNode's clock.
+func (h *HDFS) deleteUnchanged(ctx context.Context, node *nameNode, name string, info fs.FileInfo, d Deletion, dropped time.Time) error {
+	if d.Late {
+		return h.deleteLate(ctx, node, name, info, d, dropped.Add(-nameNodeClockSlack))
+	}
+	if d.age() > surelyNew { // Until then, the times could show nothing.
+		if err := node.unchangedSince(name, info, dropped.Add(surelyNew)); err != nil {
 			return err
 		}
 	}
@@ -62,8 +83,7 @@ func (h *HDFS) deleteUnchanged(ctx context.Context, node *nameNode, name string,
 
 // deleteLate also looks at the parent. A rename sets the time of the directory that it moves into,
 // and nothing else tells of a directory that was put back from the trash.
-func (h *HDFS) deleteLate(ctx context.Context, node *nameNode, name string, info fs.FileInfo, d Deletion) error {
-	moment := d.Dropped.Add(-nameNodeClockSlack)
+func (h *HDFS) deleteLate(ctx context.Context, node *nameNode, name string, info fs.FileInfo, d Deletion, moment time.Time) error {
 	if err := node.unchangedSince(name, info, moment); err != nil {
 		return err
 	}

@@ -251,3 +251,14 @@ func TestHDFSLateDeletesTakeEachOthersChangesForTheirOwn(t *testing.T) {
 	}
 	require.Equal(t, []string{"a/", "b/", "taken/", "taken/f"}, lab.Tree())
 }
+
+func TestHDFSDeleteGoesByTheClockOfANameNodeThatIsAhead(t *testing.T) {
+	lab := newHDFSLab(t, "db/first/f", "db/late/f")
+	lab.age()
+	for name, late := range map[string]bool{"first": false, "late": true} {
+		require.NoError(t, lab.admin.Chtimes(lab.path+"/db", time.Time{}, time.Now().Add(-time.Hour)))
+		deletion := Deletion{Dir: lab.Root + "/db/" + name, Token: "x", Dropped: time.Now().Add(-2*time.Hour - time.Minute), lag: 2 * time.Hour, Late: late, Purge: true}
+		require.NoError(t, hdfsWith(t).Delete(lab.ctx, deletion))
+	}
+	require.Equal(t, []string{"db/"}, lab.Tree())
+}

@@ -1,12 +1,14 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,7 +20,7 @@ func (Local) Delete(ctx context.Context, d Deletion) (err error) {
 	path := localPath(d.Dir)
 	aside := filepath.Join(filepath.Dir(path), ".deleting-"+d.Token)
 	if !d.AsideOnly {
-		err = (&localSweep{Deletion: d}).vacate(ctx, path, aside)
+		err = newLocalSweep(d, aside).vacate(ctx, path, aside)
 	}
 	if failure := unlessMissing(os.RemoveAll(aside)); failure != nil && (err == nil || errors.Is(err, ErrChanged)) {
 		return fmt.Errorf("%w: %w", ErrSetAside, failure)
@@ -30,7 +32,20 @@ func (Local) Delete(ctx context.Context, d Deletion) (err error) {
 // which a copy or a move cannot carry over.
 type localSweep struct {
 	Deletion
+	// lead is how far the disk's clock is ahead, as that of a network disk can be.
+	lead            func() (time.Duration, error)
 	hasNew, inDoubt bool
+}
+
+func newLocalSweep(d Deletion, aside string) *localSweep {
+	return &localSweep{Deletion: d, lead: sync.OnceValues(func() (time.Duration, error) {
+		probe := aside + "-clock"
+		var stat unix.Stat_t
+		if err := cmp.Or(os.WriteFile(probe, nil, 0o600), unix.Lstat(probe, &stat)); err != nil {
+			return 0, err
+		}
+		return d.leadOf(time.Unix(stat.Ctim.Unix())), os.Remove(probe)
+	})}
 }
 
 // lineage is what is known of the directory that holds an entry.
@@ -42,29 +57,49 @@ const (
 	uncertain                // it may have been moved here, with files that are old but someone else's
 )
 
-func (s *localSweep) isAfterDrop(t unix.Timespec) bool { return time.Unix(t.Unix()).After(s.Dropped) }
+// isAfterDrop asks for the disk's clock only if the answer depends on it.
+func (s *localSweep) isAfterDrop(t unix.Timespec) bool {
+	since := time.Unix(t.Unix()).Sub(s.Dropped)
+	if since <= 0 {
+		return false
+	}
+	lead, err := s.lead()
+	s.inDoubt = s.inDoubt || err != nil
+	return since > lead
+}
 
 func (s *localSweep) vacate(ctx context.Context, path, aside string) error {
 	var stat unix.Stat_t
 	if err := unix.Lstat(path, &stat); err != nil {
 		return unlessMissing(err)
 	}
-	if s.isAfterDrop(stat.Ctim) && stat.Ino != s.ID {
+	if stat.Ino != s.ID && s.isAfterDrop(stat.Ctim) {
 		return ErrChanged
 	}
-	old, err := s.findOld(path, untouched)
-	switch {
-	case err != nil:
-		return err
-	case ctx.Err() != nil: // The path may be someone else's by now.
-		return ctx.Err()
-	case !isWhole(path, old):
-		return s.removeAmongOthers(ctx, path, old)
-	case unix.Rmdir(path) == nil:
-		return nil
-	default:
-		return unlessMissing(os.Rename(path, aside))
+	if !s.Late && s.age() < LocalDoubt { // The times could show nothing yet.
+		return setAside(ctx, path, aside)
 	}
+	old, err := s.findOld(path, untouched)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	if !isWhole(path, old) {
+		return s.removeAmongOthers(ctx, path, old)
+	}
+	if before := stat.Ctim; unix.Lstat(path, &stat) == nil && stat.Ctim != before { // A writer has come during a long search.
+		return s.vacate(ctx, path, aside)
+	}
+	return setAside(ctx, path, aside)
+}
+
+func setAside(ctx context.Context, path, aside string) error {
+	if err := ctx.Err(); err != nil { // The path may be someone else's by now.
+		return err
+	}
+	if unix.Rmdir(path) == nil {
+		return nil
+	}
+	return unlessMissing(os.Rename(path, aside))
 }
 
 func isWhole(path string, parts []string) bool { return len(parts) == 1 && parts[0] == path }
@@ -97,7 +132,8 @@ func (s *localSweep) findOld(path string, parent lineage) ([]string, error) {
 	changed, written := s.isAfterDrop(stat.Ctim), s.isAfterDrop(stat.Mtim)
 	isDir := stat.Mode&unix.S_IFMT == unix.S_IFDIR
 	switch {
-	case parent != uncertain && !changed && !isDir:
+	case !isDir && parent != uncertain && !changed,
+		!isDir && parent == untouched && !written && !s.Late: // It was not moved here, but another link to it may have been deleted.
 		return []string{path}, nil
 	case !isDir:
 		s.hasNew, s.inDoubt = s.hasNew || written, s.inDoubt || !written

@@ -133,3 +133,46 @@ func TestWorkThatHasBeenStoppedChangesNothing(t *testing.T) {
 	}
 	assert.Equal(t, []string{"empty", "t", "t/a"}, tree(t, root))
 }
+
+func TestADeleteGoesByTheClockOfADiskThatIsAhead(t *testing.T) {
+	for _, late := range []bool{false, true} {
+		root := makeTree(t, "t/a", "t/p/b")
+		id, err := Local{}.Identify(t.Context(), root+"/t")
+		require.NoError(t, err)
+		deletion := Deletion{Dir: root + "/t", Token: "x", Dropped: time.Now().Add(-time.Hour), lag: time.Hour, ID: id, Late: late}
+		time.Sleep(2 * LocalDoubt)
+		require.NoError(t, os.WriteFile(root+"/t/new", nil, 0o644))
+		require.ErrorIs(t, Local{}.Delete(t.Context(), deletion), ErrChanged)
+		assert.Equal(t, []string{"t", "t/new"}, tree(t, root))
+	}
+}
+
+func TestADeleteTakesAFileWhoseOtherLinkHasJustBeenDeleted(t *testing.T) {
+	root := makeTree(t, "t/a", "u/")
+	require.NoError(t, os.Link(root+"/t/a", root+"/u/a"))
+	dropped := time.Now()
+	time.Sleep(LocalDoubt)
+	for _, dir := range []string{"/t", "/u"} {
+		require.NoError(t, Local{}.Delete(t.Context(), Deletion{Dir: root + dir, Token: "x", Dropped: dropped}))
+	}
+	assert.Empty(t, tree(t, root))
+}
+
+// interrupted calls a function whenever work asks whether it may go on.
+type interrupted struct {
+	context.Context
+	by func()
+}
+
+func (c interrupted) Err() error { c.by(); return nil }
+
+func TestADeleteSparesAWriterThatComesWhileItLooksAtTheFiles(t *testing.T) {
+	root := makeTree(t, "t/a")
+	id, err := Local{}.Identify(t.Context(), root+"/t")
+	require.NoError(t, err)
+	deletion := Deletion{Dir: root + "/t", Token: "x", Dropped: time.Now(), ID: id, Late: true}
+	time.Sleep(LocalDoubt)
+	ctx := interrupted{t.Context(), func() { require.NoError(t, os.WriteFile(root+"/t/new", nil, 0o644)) }}
+	require.ErrorIs(t, Local{}.Delete(ctx, deletion), ErrChanged)
+	assert.Equal(t, []string{"t", "t/new"}, tree(t, root))
+}

@@ -88,6 +88,18 @@ type Deletion struct {
 	AsideOnly bool
 	// Purge passes by the trash, where there is one.
 	Purge bool
+
+	lag time.Duration // sets this server's clock back, in tests
+}
+
+func (d Deletion) age() time.Duration { return time.Since(d.Dropped) - d.lag }
+
+// leadOf takes the date of a file that has just been made, and returns how far its file system's clock is ahead at most.
+func (d Deletion) leadOf(made time.Time) time.Duration {
+	if lead := time.Until(made) + d.lag; lead > 0 {
+		return lead + LocalDoubt/2 // for the clock's tick and the way back
+	}
+	return 0
 }
 
 // The ways in which a delete leaves files.
