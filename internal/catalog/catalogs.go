@@ -168,7 +168,7 @@ func (c *Catalog) DropCatalog(ctx context.Context, name string) error {
 			return err
 		}
 		return inOrder(
-			func() error { return op.deleteAfterCommit(tx, "", deletions, 0) },
+			func() error { return op.deleteAfterCommit(tx, TableName{}, deletions, 0) },
 			func() error { return tx.DeleteCatalog(name) },
 			func() error { return tx.DeleteUses(0, store.CatalogUse, name) },
 			func() error { return op.recordObject(tx, "DROP_CATALOG", DatabaseName{Catalog: name}, catalog, nil) },

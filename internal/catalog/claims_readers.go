@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"metastore/internal/store"
+	"metastore/internal/warehouse"
 )
 
 // Engines write to a path before they create its table or partition, as soon as they are told that none is there.
@@ -40,14 +41,38 @@ func (c *Catalog) whenSettled(ctx context.Context, name TableName, maxAge time.D
 	return call(false)
 }
 
-// awaitFileWork waits for the moves and deletes of a table that are under way, but for none that begin meanwhile.
+// awaitFileWork waits for the moves and deletes of a table.
 func (c *Catalog) awaitFileWork(ctx context.Context, name TableName, maxAge time.Duration) (waited bool, _ error) {
+	return c.awaitEnd(ctx, func(r *store.Reader) ([]store.Claim, error) {
+		rows, err := r.ClaimsOn(subjectOf(name), subjectOf(TableName{DatabaseName: name.DatabaseName}))
+		return slices.DeleteFunc(rows, func(row store.Claim) bool { return !row.IsMove && row.Age >= maxAge }), err
+	})
+}
+
+// listIn names the partitions of a table or, without a table's name, the tables of a database.
+func listIn(name TableName) string { return subjectOf(name) + "/" }
+
+// awaitLists follows a read that may have shown something gone from these lists.
+// It waits until a delete on a remote store could no longer take new files there for old ones.
+func (c *Catalog) awaitLists(ctx context.Context, lists ...string) error {
+	if len(lists) == 0 {
+		return nil
+	}
+	_, err := c.awaitEnd(ctx, func(r *store.Reader) ([]store.Claim, error) {
+		rows, err := r.ClaimsYoungerThan(c.remoteDoubt)
+		return slices.DeleteFunc(rows, func(row store.Claim) bool { return row.IsMove || !slices.Contains(lists, row.Target) }), err
+	})
+	return err
+}
+
+// awaitEnd waits until find returns none of the binding claims that it returned at first.
+func (c *Catalog) awaitEnd(ctx context.Context, find func(*store.Reader) ([]store.Claim, error)) (waited bool, _ error) {
 	var awaited []store.Claim
 	err := c.persist(ctx, func() error {
-		rows, err := c.store.Latest(ctx).ClaimsOn(subjectOf(name), subjectOf(TableName{DatabaseName: name.DatabaseName}))
+		rows, err := find(c.store.Latest(ctx))
 		awaited = slices.DeleteFunc(rows, func(row store.Claim) bool {
 			isNew := waited && !slices.ContainsFunc(awaited, func(seen store.Claim) bool { return seen.Token == row.Token })
-			return isNew || !c.binds(row) || !row.IsMove && row.Age >= maxAge
+			return isNew || !c.binds(row)
 		})
 		if len(awaited) == 0 || err != nil {
 			return err
@@ -55,5 +80,18 @@ func (c *Catalog) awaitFileWork(ctx context.Context, name TableName, maxAge time
 		waited = true
 		return errAgain
 	})
+	if err != nil && len(awaited) > 0 {
+		err = cmp.Or(c.explainMove(ctx, awaited[0]), err)
+	}
 	return waited, err
+}
+
+// explainMove tells a reader that has given up where the table's files are, if they are being moved.
+func (c *Catalog) explainMove(ctx context.Context, row store.Claim) error {
+	cl, err := loadClaim(c.store.Latest(ctx), row.Token)
+	if cl == nil || cl.Move == nil {
+		return err
+	}
+	return Refused.Errorf("a move of files from %s to %s is not finished or undone yet; try again later, and see the server's log if this lasts",
+		warehouse.Redact(cl.Move.From.Location), warehouse.Redact(cl.Move.To.Location))
 }

@@ -4,6 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+
+	"metastore/internal/store"
 	"metastore/thrift/hms"
 )
 
@@ -113,4 +116,79 @@ func TestAFailedDeleteBindsUntilNewFilesCanBeToldFromOld(t *testing.T) {
 		f.NoError(f.drop("t"))
 		f.GreaterOrEqual(time.Since(began), f.remoteDoubt)
 	})
+}
+
+// dieInDelete runs a drop whose server dies before it deletes anything.
+func (f *bucketFixture) dieInDelete(drop func() error) {
+	f.remoteDoubt, f.disk = time.Hour, &f.copier.deleting
+	f.crash(false, drop)
+}
+
+func (f *fixture) readEvents() error {
+	_, err := f.Events(f.ctx, EventQuery{}, 0)
+	return err
+}
+
+func TestNoListShowsATableGoneWhileItsDeleteCouldTakeNewFiles(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.create("stays", "")
+		f.dieInDelete(func() error { return f.drop("t") })
+		byName := func(name string) error {
+			_, err := f.EncodedTables(f.ctx, testDB, TableSelection{Names: []string{name}})
+			return err
+		}
+		reads := []func() error{
+			func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err },
+			func() error { _, err := f.TableNamesByFilter(f.ctx, testDB, "", -1); return err },
+			func() error { return f.EachTable(f.ctx, testDB, TableSelection{}, func(*hms.Table) {}) },
+			func() error { return byName("t") },
+			f.readEvents,
+		}
+		for _, read := range reads {
+			f.waits(read)
+		}
+		f.NoError(byName("stays"))
+		_, err := f.TableNames(f.ctx, NameDatabase("", "other"), TableSelection{})
+		f.NoError(err)
+		f.remoteDoubt = 0
+		for _, read := range reads {
+			f.NoError(read())
+		}
+	})
+}
+
+func TestNoListShowsAPartitionGoneWhileItsDeleteCouldTakeNewFiles(t *testing.T) {
+	eachBucket(t, func(f *bucketFixture) {
+		f.create("p", "", "k")
+		f.NoError(f.add("p", "1"))
+		f.dieInDelete(func() error { return f.dropNamed("p", false, "k=1") })
+		f.waits(func() error { _, err := f.PartitionNames(f.ctx, named("p"), Selection{}); return err })
+		f.waits(f.readEvents)
+		f.Equal([]string{"p", "t"}, f.tables())
+	})
+}
+
+func TestAReaderThatGivesUpOnAMoveIsToldItsPaths(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.crash(true, func() error { return f.rename("t", "u") })
+		f.lease = time.Millisecond
+		f.refused(f.get("t"), Refused, "/w/t to file:"+f.root+"/w/u")
+	})
+}
+
+func TestAMoveWhoseClaimWasDeletedByHandHoldsUpNoReader(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.create("t", "")
+		f.crash(false, func() error { return f.rename("t", "u") })
+		row := f.claims()[0]
+		f.NoError(f.store.Write(f.ctx, func(tx *store.Tx) error { _, err := tx.DeleteClaim(row.Token, row.Holder); return err }))
+		f.NoError(f.get("t"))
+		f.NoError(f.rename("t", "u"))
+	})
+}
+
+func TestAnUndoThatHasLongFailedIsStillTriedOften(t *testing.T) {
+	c := &Catalog{lease: time.Second}
+	assert.Less(t, c.pauseAfterFailure(&claim{Move: &movement{}, Made: time.Now().Add(-time.Hour)}), c.lease)
 }

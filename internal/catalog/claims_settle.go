@@ -71,12 +71,20 @@ func (s *settler) begin(ctx context.Context, cl *claim) {
 		var pause time.Duration
 		if err != nil && !errors.Is(err, errAgain) && ctx.Err() == nil {
 			s.log.Error("a half-done move or delete is not settled yet", zap.Error(err))
-			pause = min(time.Since(cl.Made)/2, 10*time.Minute)
+			pause = s.pauseAfterFailure(cl)
 		}
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		s.notBefore[cl.token] = time.Now().Add(pause)
 	})
+}
+
+// pauseAfterFailure stays short for a move, as its table cannot be read meanwhile.
+func (c *Catalog) pauseAfterFailure(cl *claim) time.Duration {
+	if cl.Move != nil {
+		return c.lease / 2
+	}
+	return min(time.Since(cl.Made)/2, 10*time.Minute)
 }
 
 func (c *Catalog) settle(ctx context.Context, cl *claim) (err error) {

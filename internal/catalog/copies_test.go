@@ -38,6 +38,10 @@ func (c *faultyCopier) Move(ctx context.Context, from, to string) error {
 	return c.copying.around(ctx, func() error { return c.Copier.Move(ctx, from, to) })
 }
 
+func (c *faultyCopier) Delete(ctx context.Context, deletion warehouse.Deletion) error {
+	return c.deleting.around(ctx, func() error { return c.Copier.Delete(ctx, deletion) })
+}
+
 func (c *faultyCopier) DeleteOriginals(ctx context.Context, originals warehouse.Deletion, to string) error {
 	return c.deleting.around(ctx, func() error { return c.Copier.DeleteOriginals(ctx, originals, to) })
 }

@@ -203,7 +203,7 @@ func (op *operation) dropDatabase(tx *store.Tx, db *hms.Database, options DropOp
 		}
 	}
 	return inOrder(
-		func() error { return op.deleteAfterCommit(tx, subjectOf(TableName{DatabaseName: name}), deletions, 0) },
+		func() error { return op.deleteAfterCommit(tx, TableName{DatabaseName: name}, deletions, 0) },
 		func() error { return op.dropTables(tx, indexes, tables) },
 		func() error { return op.dropFunctions(tx, name, functions) },
 		func() error { return tx.DeleteGrantsOn(0, databaseItem(name)) },

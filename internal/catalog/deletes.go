@@ -91,8 +91,9 @@ func (c *Catalog) sortOut(tx *store.Tx, mode deleteMode, exempt exempt, places [
 	return deletions, protected, nil
 }
 
-// deleteAfterCommit claims the directories. commit deletes them.
-func (op *operation) deleteAfterCommit(tx *store.Tx, subject string, deletions []deletion, parent int64) error {
+// deleteAfterCommit claims the directories. commit deletes them. dropped is the database or table that has gone,
+// or that has lost partitions if it is parent. It is empty if readers need not wait.
+func (op *operation) deleteAfterCommit(tx *store.Tx, dropped TableName, deletions []deletion, parent int64) error {
 	if len(deletions) == 0 {
 		return nil
 	}
@@ -101,8 +102,25 @@ func (op *operation) deleteAfterCommit(tx *store.Tx, subject string, deletions [
 			deletions[i].ID, _ = warehouse.Local{}.Identify(op.ctx, d.Location) // Without one, a directory that has changed is spared.
 		}
 	}
-	op.pending = &claim{subject: subject, User: op.session.User, Deletes: deletions, Parent: parent}
+	op.pending = &claim{User: op.session.User, Deletes: deletions, Parent: parent}
+	if dropped != (TableName{}) {
+		op.pending.holdReadersOf(dropped)
+	}
 	return op.addClaim(tx, op.pending)
+}
+
+func (cl *claim) holdReadersOf(dropped TableName) {
+	cl.subject = subjectOf(dropped)
+	if cl.Parent == 0 {
+		dropped.Table = ""
+	}
+	if cl.deletesRemotely() {
+		cl.target = listIn(dropped)
+	}
+}
+
+func (cl *claim) deletesRemotely() bool {
+	return slices.ContainsFunc(cl.Deletes, func(d deletion) bool { return !warehouse.IsLocal(d.Location) })
 }
 
 func (op *operation) reportSpared() {
@@ -156,7 +174,7 @@ func (c *Catalog) doubt(cl *claim) time.Duration {
 	switch {
 	case cl.subject == "": // Nothing that holds files has gone.
 		return 0
-	case slices.ContainsFunc(cl.Deletes, func(d deletion) bool { return !warehouse.IsLocal(d.Location) }):
+	case cl.deletesRemotely():
 		return c.remoteDoubt
 	default:
 		return warehouse.LocalDoubt

@@ -34,15 +34,25 @@ func (c *Catalog) LastEventID(ctx context.Context) (int64, error) {
 func (c *Catalog) Events(ctx context.Context, selection EventQuery, limit int) ([]*hms.NotificationEvent, error) {
 	renderer := notification.Renderer{Gzip: compressesEvents(c.settings)}
 	events, size := []*hms.NotificationEvent{}, 0
+	var shortened []string
 	err := c.store.Latest(ctx).EachEvent(foldEventQuery(selection), func(event store.Event) (bool, error) {
 		rendered, err := renderer.Render(event)
 		if err != nil {
 			return false, err
 		}
+		switch event.Type {
+		case "DROP_TABLE":
+			shortened = append(shortened, tablesIn(event.Name.DatabaseName))
+		case "DROP_PARTITION":
+			shortened = append(shortened, listIn(event.Name))
+		}
 		events, size = append(events, rendered), size+len(rendered.Message)+envelopeBytes
 		return len(events) != limit && size < maxEventBytes, nil
 	})
-	return events, err
+	if err != nil {
+		return nil, err
+	}
+	return events, c.awaitLists(ctx, shortened...)
 }
 
 func compressesEvents(settings config.Values) bool {

@@ -85,5 +85,5 @@ func (op *operation) deletePartitionData(tx *store.Tx, t *store.Table, partition
 	for i := range deletions {
 		deletions[i].Parents = min(deletions[i].Parents, len(t.PartitionKeys)-1)
 	}
-	return op.deleteAfterCommit(tx, subjectOf(t.Name()), deletions, t.GetID())
+	return op.deleteAfterCommit(tx, t.Name(), deletions, t.GetID())
 }

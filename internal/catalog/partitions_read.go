@@ -10,6 +10,7 @@ import (
 
 	"metastore/internal/filter"
 	"metastore/internal/store"
+	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
@@ -107,21 +108,29 @@ func keyAt(t *store.Table, position int) filter.Key {
 func readSelected[T any](ctx context.Context, c *Catalog, name TableName, selection Selection,
 	query func(*store.Reader, *store.Table, store.PartitionQuery) (T, error),
 ) (T, error) {
-	return readTable(ctx, c, name, func(r *store.Reader, t *store.Table) (none T, _ error) {
+	var lists []string
+	result, err := readTable(ctx, c, name, func(r *store.Reader, t *store.Table) (none T, _ error) {
 		q, err := selection.query(t)
 		if err != nil {
 			return none, err
 		}
+		if !warehouse.IsLocal(t.Location()) {
+			lists = []string{listIn(t.Name())}
+		}
 		q.Filter.StopWith(ctx)
-		result, err := query(r, t, q)
-		if err != nil || ctx.Err() == nil {
-			return result, err
-		}
-		if list, ok := any(result).(*store.PartitionList); ok {
-			_ = list.Close()
-		}
-		return none, ctx.Err() // The filter has passed over the rest.
+		return query(r, t, q)
 	})
+	if err != nil {
+		return result, err
+	}
+	if err = cmp.Or(ctx.Err(), c.awaitLists(ctx, lists...)); err == nil { // Once ctx has ended, the filter passes over the rest.
+		return result, nil
+	}
+	if list, ok := any(result).(*store.PartitionList); ok {
+		_ = list.Close()
+	}
+	var none T
+	return none, err
 }
 
 // GetPartition returns one partition.

@@ -39,7 +39,7 @@ func (op *operation) dropWithData(tx *store.Tx, indexes []*store.Index, tables [
 		if err != nil {
 			return err
 		}
-		if err := op.deleteAfterCommit(tx, subjectOf(tables[0].Name()), deletions, 0); err != nil {
+		if err := op.deleteAfterCommit(tx, tables[0].Name(), deletions, 0); err != nil {
 			return err
 		}
 	}

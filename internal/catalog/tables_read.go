@@ -38,8 +38,14 @@ func (c *Catalog) TableNames(ctx context.Context, db DatabaseName, selection Tab
 	if err != nil {
 		return nil, err
 	}
-	return c.store.Latest(ctx).TableNames(q)
+	names, err := c.store.Latest(ctx).TableNames(q)
+	if err != nil {
+		return nil, err
+	}
+	return names, c.awaitLists(ctx, tablesIn(db))
 }
+
+func tablesIn(db DatabaseName) string { return listIn(TableName{DatabaseName: db}) }
 
 // EncodedTables returns the selected tables in Thrift's binary encoding, ordered by name.
 func (c *Catalog) EncodedTables(ctx context.Context, db DatabaseName, selection TableSelection) ([][]byte, error) {
@@ -50,13 +56,17 @@ func (c *Catalog) EncodedTables(ctx context.Context, db DatabaseName, selection 
 	if selection.Names == nil && selection.Pattern == nil {
 		return nil, InvalidOperation.Errorf("the request has neither table names nor a pattern")
 	}
-	return store.Find(ctx, c.store, func(r *store.Reader) ([][]byte, error) {
+	tables, err := store.Find(ctx, c.store, func(r *store.Reader) ([][]byte, error) {
 		tables, err := r.EncodedTables(q)
 		if err == nil && len(tables) == 0 && (len(q.Names) > 0 || selection.Pattern != nil) {
 			_, err = findDatabase(r, db)
 		}
 		return tables, err
 	})
+	if err != nil || q.Names != nil && len(tables) == len(q.Names) {
+		return tables, err
+	}
+	return tables, c.awaitLists(ctx, tablesIn(db))
 }
 
 // EachTable visits the selected tables of the databases that match the pattern in databases.Database.
@@ -65,14 +75,20 @@ func (c *Catalog) EachTable(ctx context.Context, databases DatabaseName, selecti
 	if err != nil {
 		return err
 	}
-	return c.store.Read(ctx, func(r *store.Reader) error {
+	var lists []string
+	err = c.store.Read(ctx, func(r *store.Reader) error {
 		names, err := databaseNames(r, databases)
 		for i := 0; i < len(names) && err == nil; i++ {
 			q.Database = names[i]
+			lists = append(lists, tablesIn(q.DatabaseName))
 			err = r.EachTable(q, func(t *store.Table) { visit(t.Table) })
 		}
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return c.awaitLists(ctx, lists...)
 }
 
 // Fields returns a table's columns as its SerDe sees them, and with withKeys its partition keys after them.
@@ -112,7 +128,10 @@ func (c *Catalog) TableNamesByFilter(ctx context.Context, db DatabaseName, text 
 			names = append(names, t.TableName)
 		}
 	})
-	return names, cmp.Or(wellFormed(db), err, ctx.Err())
+	if err := cmp.Or(wellFormed(db), err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	return names, c.awaitLists(ctx, tablesIn(db))
 }
 
 const parameterField = "hive_filter_field_params__"

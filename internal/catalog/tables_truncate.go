@@ -68,7 +68,7 @@ func (op *operation) emptyAfterCommit(tx *store.Tx, t *store.Table, partitions [
 	if len(protected) > 0 {
 		return Refused.Errorf("cannot truncate %s: %s", protected[0].location, protected[0].reason)
 	}
-	return op.deleteAfterCommit(tx, "", deletions, 0)
+	return op.deleteAfterCommit(tx, TableName{}, deletions, 0)
 }
 
 func (op *operation) zeroStatistics(tx *store.Tx, t *store.Table, partitions []*store.Partition, writes Writes) error {

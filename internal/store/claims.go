@@ -53,6 +53,11 @@ func (r *Reader) ClaimsOn(subjects ...string) ([]Claim, error) {
 	return r.claims("NULL", sqlf("subject IN ? OR target IN ?", subjects, subjects))
 }
 
+// ClaimsYoungerThan is ClaimOutlines for the latest.
+func (r *Reader) ClaimsYoungerThan(age time.Duration) ([]Claim, error) {
+	return r.claims("NULL", sqlf("made > "+r.dialect.now+" - ?", age.Milliseconds()))
+}
+
 // AddClaim records a claim, made now.
 func (tx *Tx) AddClaim(c Claim) error {
 	now := tx.dialect.now
