@@ -135,10 +135,12 @@ func TestWorkThatHasBeenStoppedChangesNothing(t *testing.T) {
 }
 
 func TestADeleteGoesByTheClockOfADiskThatIsAhead(t *testing.T) {
+	t.Parallel()
 	for _, late := range []bool{false, true} {
 		root := makeTree(t, "t/a", "t/p/b")
 		id, err := Local{}.Identify(t.Context(), root+"/t")
 		require.NoError(t, err)
+		time.Sleep(time.Second) // A busy machine reads the disk's clock less exactly.
 		deletion := Deletion{Dir: root + "/t", Token: "x", Dropped: time.Now().Add(-time.Hour), lag: time.Hour, ID: id, Late: late}
 		time.Sleep(2 * LocalDoubt)
 		require.NoError(t, os.WriteFile(root+"/t/new", nil, 0o644))

@@ -94,7 +94,7 @@ type Deletion struct {
 
 func (d Deletion) age() time.Duration { return time.Since(d.Dropped) - d.lag }
 
-// leadOf takes the date of a file that has just been made, and returns how far its file system's clock is ahead at most.
+// leadOf takes the date of a file that has just been made, and returns how far its file system's clock is ahead.
 func (d Deletion) leadOf(made time.Time) time.Duration {
 	if lead := time.Until(made) + d.lag; lead > 0 {
 		return lead + LocalDoubt/2 // for the clock's tick and the way back
