@@ -1,11 +1,6 @@
 package store
 
-import (
-	"iter"
-
-	"metastore/internal/wire"
-	"metastore/thrift/records"
-)
+import "iter"
 
 // How far TableHistory goes back. No index leads from a table to its events, as every write would pay for it.
 const (
@@ -62,12 +57,4 @@ func (r *Reader) lastTableChange(name TableName, floor, last int64) (change Tabl
 		change.After, err = decodeTable(record.After)
 	}
 	return change, id, err
-}
-
-func decodeChange(body []byte) (*records.Change, error) {
-	encoded, err := decompressor.DecodeAll(body, nil)
-	if err != nil {
-		return nil, err
-	}
-	return wire.Decode[records.Change](encoded)
 }

@@ -85,11 +85,7 @@ func (r *Reader) scanEventRows(selection EventQuery, withBody bool, visit func(r
 // EachEvent visits the selected events in order, for as long as visit wants more. visit must not run a query.
 func (r *Reader) EachEvent(selection EventQuery, visit func(Event) (more bool, _ error)) error {
 	return r.scanEventRows(selection, true, func(row *eventRow) error {
-		encoded, err := decompressor.DecodeAll(row.Body, nil)
-		if err != nil {
-			return err
-		}
-		change, err := wire.Decode[records.Change](encoded)
+		change, err := decodeChange(row.Body)
 		if err != nil {
 			return err
 		}
@@ -106,6 +102,14 @@ func (r *Reader) EachEvent(selection EventQuery, visit func(Event) (more bool, _
 		}
 		return nil
 	})
+}
+
+func decodeChange(body []byte) (*records.Change, error) {
+	encoded, err := decompressor.DecodeAll(body, nil)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Decode[records.Change](encoded)
 }
 
 // CountEvents returns the number of selected events with ids up to last, or limit if there are more.
