@@ -20,6 +20,7 @@ type dialect struct {
 	maxArguments int  // in one statement
 	hasArrays    bool // a list can be one argument
 	hasPipelines bool // statements can be sent without waiting for the last one's result
+	beginWrite   string
 	forUpdate    string
 	now          string // in milliseconds
 	// unindexedName equals the column name, but keeps the planner from scanning in the primary key's order.
@@ -40,6 +41,7 @@ var sqliteDialect = &dialect{
 	gorm:   func(pool *sql.DB) gorm.Dialector { return &sqlite.Dialector{Conn: pool} },
 
 	maxArguments:  400, // The driver binds them in quadratic time.
+	beginWrite:    "BEGIN IMMEDIATE",
 	unindexedName: "+name",
 	now:           "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
 
@@ -54,6 +56,7 @@ var postgresDialect = &dialect{
 	maxArguments:  3072,
 	hasArrays:     true,
 	hasPipelines:  true,
+	beginWrite:    "BEGIN ISOLATION LEVEL READ COMMITTED", // A stricter level would take its snapshot before it waits for the lock.
 	forUpdate:     " FOR UPDATE",
 	unindexedName: "name || ''",
 	now:           "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
@@ -80,6 +83,7 @@ var mysqlDialect = &dialect{
 	},
 
 	maxArguments:  3072,
+	beginWrite:    "START TRANSACTION",
 	forUpdate:     " FOR UPDATE",
 	now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
 	unindexedName: "name", // Its own sort would look at the first 1,024 bytes of an expression only.

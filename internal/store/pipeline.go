@@ -16,14 +16,13 @@ const maxQueued = 32
 // pipeline is a write transaction on PostgreSQL, for GORM. It holds back statements whose result nobody reads, and
 // sends them together: a small write takes as long as its round trips, and all other writers wait for it.
 type pipeline struct {
-	*sql.Conn
+	transaction
 	queued *pgx.Batch
-	ended  bool
 }
 
-func newPipeline(conn *sql.Conn) *pipeline {
-	p := &pipeline{Conn: conn, queued: &pgx.Batch{}}
-	p.queued.Queue("BEGIN ISOLATION LEVEL READ COMMITTED") // A stricter level would take its snapshot before it waits for the lock.
+func newPipeline(conn *sql.Conn, begin string) *pipeline {
+	p := &pipeline{transaction{Conn: conn}, &pgx.Batch{}}
+	p.queued.Queue(begin)
 	return p
 }
 
@@ -69,14 +68,4 @@ func (p *pipeline) Commit() error {
 		return nil
 	})
 	return p.flush(context.Background())
-}
-
-// Rollback also follows a commit.
-func (p *pipeline) Rollback() (err error) {
-	if !p.ended {
-		if _, err = p.Conn.ExecContext(context.Background(), "ROLLBACK"); err != nil {
-			discard(p.Conn) // Its transaction must not reach the next user.
-		}
-	}
-	return err
 }

@@ -36,11 +36,16 @@ func (s *ObjectStore) tryBegin(ctx context.Context) (*Tx, error) {
 	// Once the lock is held, the transaction serves other callers too.
 	tx := &Tx{Reader: Reader{db: s.db.WithContext(context.Background()), dialect: s.dialect}, conn: conn}
 	if s.dialect.hasPipelines {
-		tx.pipeline = newPipeline(conn)
+		tx.pipeline = newPipeline(conn, s.dialect.beginWrite)
 		tx.db.Statement.ConnPool = tx.pipeline
-	} else if tx.db.Statement.ConnPool, err = conn.BeginTx(context.Background(), nil); err != nil {
+	} else if _, err = conn.ExecContext(context.Background(), s.dialect.beginWrite); err == nil {
+		tx.db.Statement.ConnPool = &transaction{Conn: conn}
+	} else {
 		_ = conn.Close()
 		return nil, failure(err)
+	}
+	if s.dialect.forUpdate == "" { // The wait is over, and the driver would start a goroutine to watch ctx.
+		ctx = context.Background()
 	}
 	asked := time.Now()
 	err = tx.lock(ctx, s.lockState)
@@ -82,7 +87,7 @@ func (tx *Tx) lock(ctx context.Context, text string) error {
 	if tx.pipeline != nil {
 		err = tx.pipeline.scanRow(ctx, text, columns...)
 	} else {
-		err = tx.db.Statement.ConnPool.QueryRowContext(ctx, text).Scan(columns...)
+		err = tx.conn.QueryRowContext(ctx, text).Scan(columns...)
 	}
 	if errors.Is(err, sql.ErrNoRows) {
 		err = errors.New("the row of ms_state is missing")
