@@ -14,6 +14,9 @@ import (
 
 // sockets knows the connections to a database server. Closing them ends every wait for it, whatever the driver is doing.
 type sockets struct {
+	// lostAfter ends a connection that the network has dropped. Keep-alive probes are not sent while data awaits its receipt.
+	lostAfter time.Duration
+
 	mu   sync.Mutex
 	open []net.Conn
 }
@@ -24,6 +27,7 @@ func (s *sockets) dial(ctx context.Context, network, address string) (net.Conn, 
 	if err != nil {
 		return nil, err
 	}
+	_ = withDescriptor(conn, func(fd uintptr) { limitResending(fd, s.lostAfter) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	isClosed := func(conn net.Conn) bool { return withDescriptor(conn, func(uintptr) {}) != nil }

@@ -19,7 +19,7 @@ func mysqlSource(u *databaseURL) (source, error) {
 	if u.database == "" {
 		return source{}, errors.New("the database's URL has no name after the host")
 	}
-	connector, sockets := &mysqlConnector{}, &sockets{}
+	connector, sockets := &mysqlConnector{}, &sockets{lostAfter: stalledAfter}
 	shared, security := mysqlConfig(u), takeMySQLTLS(u)
 	hosts := u.hosts
 	if u.failover == "replication" { // The others are replicas, even if they would take a write.
@@ -57,9 +57,10 @@ func mysqlConfig(u *databaseURL) *mysql.Config {
 	return config
 }
 
-// mysqlConnector connects to the first of its hosts that takes writes.
+// mysqlConnector connects to one of its hosts that takes writes.
 type mysqlConnector struct {
-	hosts []*mysql.Config
+	hosts    []*mysql.Config
+	rotation rotation
 	// mayCreate ends with the first connection: a database that vanishes later must not come back empty.
 	mayCreate atomic.Bool
 }
@@ -67,21 +68,20 @@ type mysqlConnector struct {
 func (*mysqlConnector) Driver() driver.Driver { return mysql.MySQLDriver{} }
 
 func (c *mysqlConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	var failures []error
-	for _, host := range c.hosts {
+	return c.rotation.connect(len(c.hosts), func(i int) (driver.Conn, error) {
+		host := c.hosts[i]
 		conn, err := c.connectTo(ctx, host)
 		if isUnknownDatabase(err) && c.mayCreate.Load() {
 			if err = c.createDatabase(ctx, host); err == nil {
 				conn, err = c.connectTo(ctx, host)
 			}
 		}
-		if err == nil {
-			c.mayCreate.Store(false)
-			return conn, nil
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", host.Addr, err)
 		}
-		failures = append(failures, fmt.Errorf("%s: %w", host.Addr, err))
-	}
-	return nil, errors.Join(failures...)
+		c.mayCreate.Store(false)
+		return conn, nil
+	})
 }
 
 func (c *mysqlConnector) connectTo(ctx context.Context, host *mysql.Config) (driver.Conn, error) {

@@ -33,24 +33,39 @@ func postgresSource(u *databaseURL) (source, error) {
 		return source{}, err
 	}
 	query := strings.ReplaceAll(options.Encode(), "+", "%20")
-	config, err := pgx.ParseConfig("postgres://" + strings.Join(u.hosts, ",") + "/" + url.PathEscape(u.database) + "?" + query)
-	if err != nil {
-		// The outer error quotes the URL.
-		return source{}, fmt.Errorf("a port or option of the database's URL is not valid: %w", cmp.Or(errors.Unwrap(err), errors.New("see libpq's list")))
-	}
-	if nameOnly {
-		config.TLSConfig = checkingName(config.TLSConfig, config.Host)
-		for _, other := range config.Fallbacks {
-			other.TLSConfig = checkingName(other.TLSConfig, other.Host)
+	connector, sockets := &postgresConnector{}, &sockets{lostAfter: stalledAfter}
+	for _, host := range u.hosts {
+		config, err := pgx.ParseConfig("postgres://" + host + "/" + url.PathEscape(u.database) + "?" + query)
+		if err != nil {
+			// The outer error quotes the URL.
+			return source{}, fmt.Errorf("a port or option of the database's URL is not valid: %w", cmp.Or(errors.Unwrap(err), errors.New("see libpq's list")))
 		}
+		if nameOnly {
+			config.TLSConfig = checkingName(config.TLSConfig, config.Host)
+			for _, other := range config.Fallbacks {
+				other.TLSConfig = checkingName(other.TLSConfig, other.Host)
+			}
+		}
+		config.ConnectTimeout = cmp.Or(config.ConnectTimeout, loginTimeout, connectTimeout)
+		config.DialFunc = sockets.dial
+		connector.hosts = append(connector.hosts, postgresHost(config, statementTimeout))
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, loginTimeout, connectTimeout)
-	sockets := &sockets{}
-	config.DialFunc = sockets.dial
-	return source{name: u.String(), dialect: postgresDialect, connector: postgresConnector(config, statementTimeout), sockets: sockets}, nil
+	return source{name: u.String(), dialect: postgresDialect, connector: connector, sockets: sockets}, nil
 }
 
-func postgresConnector(config *pgx.ConnConfig, statementTimeout time.Duration) driver.Connector {
+// postgresConnector connects to one of its hosts.
+type postgresConnector struct {
+	hosts    []driver.Connector
+	rotation rotation
+}
+
+func (*postgresConnector) Driver() driver.Driver { return stdlib.GetDefaultDriver() }
+
+func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	return c.rotation.connect(len(c.hosts), func(i int) (driver.Conn, error) { return c.hosts[i].Connect(ctx) })
+}
+
+func postgresHost(config *pgx.ConnConfig, statementTimeout time.Duration) driver.Connector {
 	limit := stalledAfter.Milliseconds()
 	limits := fmt.Sprintf("SET idle_in_transaction_session_timeout = %d; SET lock_timeout = %d", limit, 4*limit)
 	if statementTimeout > 0 {
