@@ -78,6 +78,12 @@ func isReadOnly(err error) bool {
 	return codes{postgres: []string{readOnlyTransaction}, mysql: []uint16{optionPrevents, inReadOnlyTransaction, readOnlyMode}}.match(err)
 }
 
+// isFull reports a database server, or an account, that has as many connections as it may.
+func isFull(err error) bool {
+	const tooManyConnections, serverFull, tooManyOfUser, userLimitReached = "53300", 1040, 1203, 1226
+	return codes{postgres: []string{tooManyConnections}, mysql: []uint16{serverFull, tooManyOfUser, userLimitReached}}.match(err)
+}
+
 func isDiskFull(err error) bool {
 	const postgresFull, mysqlFull, tableFull, fullAndNotWaiting = "53100", 1021, 1114, 3675
 	if cause, ok := errors.AsType[*gomysql.MySQLError](err); ok && strings.Contains(cause.Message, "No space left on device") { // It has many numbers for a failed write.

@@ -19,7 +19,7 @@ func Await(ctx context.Context, settings config.Values, waiting func(error)) err
 		return err
 	}
 	reach := func() (none struct{}, err error) {
-		if err = source.use(ctx, func(*ObjectStore) error { return nil }); err != nil && !isDown(err) {
+		if err = source.use(ctx, func(*ObjectStore) error { return nil }); err != nil && !isDown(err) && !isFull(err) {
 			err = backoff.Permanent(err)
 		}
 		return none, err

@@ -13,6 +13,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/apache/thrift/lib/go/thrift"
 	"gorm.io/gorm"
@@ -32,6 +33,7 @@ const MaxName = 256
 type ObjectStore struct {
 	db        *gorm.DB
 	pool      *sql.DB
+	cramped   atomic.Bool // whether the pool is kept small
 	dialect   *dialect
 	source    source
 	lockState string
@@ -76,16 +78,13 @@ func (source source) connect(ctx context.Context, start func(*ObjectStore) error
 // open makes no connection yet.
 func (source source) open() (_ *ObjectStore, err error) {
 	s := &ObjectStore{dialect: source.dialect, source: source, lockState: source.dialect.lockState(), writes: writeQueue{turn: make(chan struct{}, 1)}}
-	size := source.connections
 	if source.connector != nil {
 		s.watch = newWatch(source)
-		s.pool = sql.OpenDB(s.watch)
-		size-- // The watch has the last.
+		s.pool = sql.OpenDB(poolConnector{s.watch, s})
 	} else if s.pool, err = source.openFile(); err != nil {
 		return nil, err
 	}
-	s.pool.SetMaxOpenConns(size)
-	s.pool.SetMaxIdleConns(size)
+	s.sizePool(source.connections)
 	s.pool.SetConnMaxIdleTime(source.maxIdleTime)
 	return s, nil
 }

@@ -90,18 +90,36 @@ func (w *watch) pause() time.Duration { return min(w.patience/5, time.Second) }
 // awaitAnswer takes a prompt failure for an answer too: calls then fail promptly by themselves, or
 // they work, as when the database has no room for one more connection.
 func (w *watch) awaitAnswer(ctx context.Context) {
-	declared := make(chan struct{})
-	timer := time.AfterFunc(w.patience, func() { w.beginSilence(); close(declared) })
+	answered := make(chan struct{})
+	var timing sync.WaitGroup
+	timing.Go(func() {
+		if w.losesPatience(answered) {
+			w.beginSilence()
+			<-answered
+			w.endSilence()
+		}
+	})
 	for ctx.Err() == nil {
 		asked := time.Now()
 		if w.ping(ctx) == nil || time.Since(asked) < w.pause() {
 			break
 		}
 	}
-	if !timer.Stop() {
-		<-declared
-		w.endSilence()
+	close(answered)
+	timing.Wait()
+}
+
+// losesPatience waits in steps, so that time in which this process was frozen or starved does not count against the database.
+func (w *watch) losesPatience(answered <-chan struct{}) bool {
+	const steps = 20
+	for range steps {
+		select {
+		case <-answered:
+			return false
+		case <-time.After(w.patience / steps):
+		}
 	}
+	return true
 }
 
 func (w *watch) beginSilence() {
@@ -173,16 +191,4 @@ func (s *ObjectStore) Ready(ctx context.Context) error {
 	default:
 		return failure(s.watch.ask(ctx))
 	}
-}
-
-// dropIdle closes the connections that the pool holds in reserve.
-func (s *ObjectStore) dropIdle() {
-	s.pool.SetMaxIdleConns(0)
-	s.pool.SetMaxIdleConns(s.source.connections)
-}
-
-// seekPrimary follows the refusal of a write by a replica. New connections may lead to the new primary.
-func (s *ObjectStore) seekPrimary() {
-	s.watch.outdated.Store(true)
-	s.dropIdle()
 }

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"os/exec"
 	"strconv"
 	"testing"
 	"time"
@@ -16,8 +18,12 @@ import (
 )
 
 // takePool returns every connection that the pool may have.
-func takePool(t *testing.T, s *ObjectStore) (conns []*sql.Conn) {
-	for range s.pool.Stats().MaxOpenConnections {
+func takePool(t *testing.T, s *ObjectStore) []*sql.Conn {
+	return takeConnections(t, s, s.pool.Stats().MaxOpenConnections)
+}
+
+func takeConnections(t *testing.T, s *ObjectStore, count int) (conns []*sql.Conn) {
+	for range count {
 		conn, err := s.pool.Conn(t.Context())
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = conn.Close() })
@@ -72,6 +78,8 @@ func TestAnOutageFailsEveryCallAndEndsByItself(t *testing.T) {
 					require.NotErrorIs(t, err, ErrUnknownOutcome)
 				}
 				assert.ErrorIs(t, s.Ready(t.Context()), ErrDatabase)
+				// The pool would hand the failure of a late attempt to the next call.
+				require.Eventually(t, func() bool { return s.pool.Stats().InUse == 0 }, time.Minute, time.Millisecond)
 
 				outage(proxy, false)
 				require.Eventually(t, func() bool { return s.Ready(t.Context()) == nil }, time.Minute, time.Millisecond)
@@ -118,6 +126,27 @@ func TestASlowStatementIsNoOutageEvenIfNewConnectionsAreRefused(t *testing.T) {
 		assert.NoError(t, s.db.Exec(map[*dialect]string{postgresDialect: "SELECT pg_sleep(2)", mysqlDialect: "DO SLEEP(2)"}[s.dialect]).Error)
 	})
 }
+
+func TestAProcessThatWasFrozenDuringAPingDoesNotBlameTheDatabase(t *testing.T) {
+	inOwnProcess(t, func(func(uint64) func()) {
+		w := newWatch(source{sockets: &sockets{}, patience: time.Second})
+		w.conn = pinger{ping: func() error {
+			err := exec.CommandContext(t.Context(), "sh", "-c", "sleep 0.1; kill -STOP $PPID; sleep 1.2; kill -CONT $PPID").Run()
+			time.Sleep(10 * time.Millisecond) // Timers that are due go first.
+			return err
+		}}
+		before := w.current()
+		w.awaitAnswer(t.Context())
+		assert.NoError(t, context.Cause(before))
+	})
+}
+
+type pinger struct {
+	driver.Conn
+	ping func() error
+}
+
+func (p pinger) Ping(context.Context) error { return p.ping() }
 
 func TestAStoreWhoseConnectionsAreAllTakenIsReady(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
