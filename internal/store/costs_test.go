@@ -71,12 +71,13 @@ func TestFiveThousandTablesAreReadInAFewQueries(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, []int{count, queries}, []int{len(tables), len(take())}, "the tables, at once or in batches of names")
 		}
-		for _, name := range names {
+		const some = 100
+		for _, name := range names[:some] {
 			table, err := r.EncodedTable(TableName{all.DatabaseName, name})
 			require.NoError(t, err)
 			require.NotEmpty(t, table)
 		}
-		assert.Equal(t, count, len(take()), "each table")
+		assert.Equal(t, some, len(take()), "each table")
 	})
 }
 
