@@ -175,6 +175,7 @@ func TestAnEventPastItsLimitIsRefusedInLittleMemory(t *testing.T) {
 // refuses checks the first reply that is not a plain success.
 func (p *process) refuses(refusal string, input parts) {
 	conn, start := dialRaw(p.t, p.uri), time.Now()
+	require.NoError(p.t, conn.SetDeadline(start.Add(time.Minute))) // No reply follows if all succeed.
 	require.NoError(p.t, send(conn, input...))
 	replies, reply := wire.NewMessageReader(conn, 1<<20), done
 	for reply == done {
