@@ -123,6 +123,8 @@ func (log *commitLog) turn(c *caller) {
 		s.outcome = committed
 	case strings.Contains(err.Error(), conflictText):
 		s.outcome = conflict
+	case strings.Contains(err.Error(), "too long ago"): // It fails Iceberg's job, and nothing here is that old.
+		c.fail("linearizable", "a recent commit was not looked up: %v", err)
 	}
 	log.record(base.TableName, began, s)
 	c.done.add("Iceberg commits: " + string(s.outcome))

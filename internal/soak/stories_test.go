@@ -6,6 +6,8 @@ import (
 	"maps"
 	"sync"
 	"time"
+
+	"metastore/thrift/hms"
 )
 
 // library holds the stories that have been begun.
@@ -34,7 +36,7 @@ func (l *library) begin(c *caller, at site) *story {
 // maybeDrop ends a story with a drop, or leaves its objects to be checked.
 func maybeDrop(s *story, table string) {
 	if drop := oneOf(s.random, nil, func() { s.dropTable(table) }, s.dropDatabase); drop != nil {
-		s.age()
+		s.maybeAge()
 		drop()
 	}
 }
@@ -53,7 +55,7 @@ func partitionsPlot(s *story) {
 	s.alterPartitions("t")
 	s.renamePartition("t", "0", "renamed")
 	s.exchangePartition("t", "other", "1")
-	s.age()
+	s.maybeAge()
 	s.dropPartitions("t", "2", "3", "4")
 	s.renameTable("t", "u")
 	maybeDrop(s, "u")
@@ -86,20 +88,44 @@ func (l *library) racePlot(s *story) {
 }
 
 // successorPlot is Spark replacing a table: once it is told that the old one is gone, it writes to the path, and creates the new one last.
+// It hears so from the drop's reply, or by asking while another client drops the table.
 func (l *library) successorPlot(s *story) {
 	s.alone = false
 	s.createWithFile(s.newTable("t"), "t")
-	successor := l.begin(s.caller, s.site)
-	successor.alone = false
-	if s.age(); s.ended {
+	if s.maybeAge(); s.ended {
 		return
 	}
-	if s.dropTable("t"); s.wasToldGone() {
+	successor := l.begin(s.newCaller(fork(s.random)), s.site)
+	defer successor.hangUp()
+	successor.alone, successor.predecessor = false, s
+	replace := func() {
 		table := successor.newTable("t")
 		successor.write(table.Parameters[markKey], "t")
-		successor.predecessor = s
 		successor.create(table)
 	}
+	if s.random.IntN(2) == 0 {
+		defer s.beside(func(*caller) { s.dropTable("t") })()
+		if awaitAbsence(successor.caller, s.db, "t") {
+			replace()
+		}
+	} else if s.dropTable("t"); s.failure == nil || is[*hms.NoSuchObjectException](s.failure) {
+		replace()
+	}
+}
+
+// awaitAbsence reports false if the table is still there after many looks.
+func awaitAbsence(c *caller, db, table string) bool {
+	isGone := oneOf(c.random,
+		func() bool { _, err := c.GetTable(c.ctx, db, table); return is[*hms.NoSuchObjectException](err) },
+		func() bool { names, err := c.GetAllTables(c.ctx, db); return err == nil && len(names) == 0 },
+	)
+	for range 100 {
+		if isGone() {
+			return true
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return false
 }
 
 func (l *library) check(c *caller) {

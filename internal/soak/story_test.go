@@ -67,9 +67,9 @@ func (s *story) write(mark, dir string) {
 	}
 }
 
-// age waits until the files' times show that they are older than the next step. A late delete leaves any in doubt.
-func (s *story) age() {
-	if !s.ended {
+// maybeAge lets the files grow old in half of the stories. In the others, their times are too close to a drop's to tell.
+func (s *story) maybeAge() {
+	if !s.ended && s.random.IntN(2) == 0 {
 		time.Sleep(s.site.clockTick)
 	}
 }
@@ -213,9 +213,4 @@ func (s *story) exchangePartition(from, to, value string) {
 		_, err := s.ExchangePartition(s.ctx, map[string]string{"k": value}, s.db, from, s.db, to)
 		return err
 	})
-}
-
-// wasToldGone reports whether the last step, a drop, has given its client reason to think the path free.
-func (s *story) wasToldGone() bool {
-	return s.failure == nil || is[*hms.NoSuchObjectException](s.failure)
 }
