@@ -18,7 +18,7 @@ type claim struct {
 	token, holder string
 	until         atomic.Int64 // in milliseconds on this server's clock; the lease does not end before
 	// subject and target name the tables, or the database, that are not reported missing meanwhile.
-	// The target of a remote delete is the list that has lost an entry.
+	// The target of a delete is the list that has lost an entry.
 	subject, target string
 
 	Made time.Time

@@ -53,7 +53,7 @@ func (c *Catalog) awaitFileWork(ctx context.Context, name TableName, maxAge time
 func listIn(name TableName) string { return subjectOf(name) + "/" }
 
 // awaitLists follows a read that may have shown something gone from these lists.
-// It waits until a delete on a remote store could no longer take new files there for old ones.
+// It waits until a delete could no longer take new files there for old ones.
 func (c *Catalog) awaitLists(ctx context.Context, lists ...string) error {
 	if len(lists) == 0 {
 		return nil

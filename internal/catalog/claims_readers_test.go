@@ -157,6 +157,20 @@ func TestNoListShowsATableGoneWhileItsDeleteCouldTakeNewFiles(t *testing.T) {
 	})
 }
 
+// A local delete takes the whole directory at first, without a look at the times of its files.
+func TestNoListShowsALocalTableOrPartitionGoneBeforeItsFiles(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		f.remoteDoubt = time.Hour
+		f.create("p", "", "k")
+		f.NoError(f.add("p", "1"))
+		f.crash(false, func() error { return f.dropNamed("p", false, "k=1") })
+		f.waits(func() error { _, err := f.PartitionNames(f.ctx, named("p"), Selection{}); return err })
+		f.create("t", "")
+		f.crash(false, func() error { return f.drop("t") })
+		f.waits(func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err })
+	})
+}
+
 func TestNoListShowsAPartitionGoneWhileItsDeleteCouldTakeNewFiles(t *testing.T) {
 	eachBucket(t, func(f *bucketFixture) {
 		f.create("p", "", "k")

@@ -114,13 +114,7 @@ func (cl *claim) holdReadersOf(dropped TableName) {
 	if cl.Parent == 0 {
 		dropped.Table = ""
 	}
-	if cl.deletesRemotely() {
-		cl.target = listIn(dropped)
-	}
-}
-
-func (cl *claim) deletesRemotely() bool {
-	return slices.ContainsFunc(cl.Deletes, func(d deletion) bool { return !warehouse.IsLocal(d.Location) })
+	cl.target = listIn(dropped)
 }
 
 func (op *operation) reportSpared() {
@@ -174,7 +168,7 @@ func (c *Catalog) doubt(cl *claim) time.Duration {
 	switch {
 	case cl.subject == "": // Nothing that holds files has gone.
 		return 0
-	case cl.deletesRemotely():
+	case slices.ContainsFunc(cl.Deletes, func(d deletion) bool { return !warehouse.IsLocal(d.Location) }):
 		return c.remoteDoubt
 	default:
 		return warehouse.LocalDoubt

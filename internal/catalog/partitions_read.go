@@ -10,7 +10,6 @@ import (
 
 	"metastore/internal/filter"
 	"metastore/internal/store"
-	"metastore/internal/warehouse"
 	"metastore/thrift/hms"
 )
 
@@ -108,14 +107,10 @@ func keyAt(t *store.Table, position int) filter.Key {
 func readSelected[T any](ctx context.Context, c *Catalog, name TableName, selection Selection,
 	query func(*store.Reader, *store.Table, store.PartitionQuery) (T, error),
 ) (T, error) {
-	var lists []string
 	result, err := readTable(ctx, c, name, func(r *store.Reader, t *store.Table) (none T, _ error) {
 		q, err := selection.query(t)
 		if err != nil {
 			return none, err
-		}
-		if !warehouse.IsLocal(t.Location()) {
-			lists = []string{listIn(t.Name())}
 		}
 		q.Filter.StopWith(ctx)
 		return query(r, t, q)
@@ -123,7 +118,7 @@ func readSelected[T any](ctx context.Context, c *Catalog, name TableName, select
 	if err != nil {
 		return result, err
 	}
-	if err = cmp.Or(ctx.Err(), c.awaitLists(ctx, lists...)); err == nil { // Once ctx has ended, the filter passes over the rest.
+	if err = cmp.Or(ctx.Err(), c.awaitLists(ctx, listIn(name))); err == nil { // Once ctx has ended, the filter passes over the rest.
 		return result, nil
 	}
 	if list, ok := any(result).(*store.PartitionList); ok {

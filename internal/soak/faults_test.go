@@ -153,7 +153,7 @@ func (n *node) silence() {
 }
 
 // reach does what the trap at a point says, and returns it for the caller to fail or cut its step.
-func (n *node) reach(point string) action {
+func (n *node) reach(point string) trap {
 	t := n.spring(point)
 	switch t.action {
 	case "":
@@ -169,19 +169,23 @@ func (n *node) reach(point string) action {
 	default:
 		n.note(t.action, point)
 	}
-	return t.action
+	return t
 }
 
 func (n *node) atDiskStep(w http.ResponseWriter, r *http.Request) {
-	if n.reach(r.URL.Path[1:]) == failStep {
+	if n.reach(r.URL.Path[1:]).action == failStep {
 		w.WriteHeader(http.StatusInternalServerError)
 	}
 }
 
-// atS3Request lets the request of a server that it has killed go through, as S3 would.
+// atS3Request lets the request of a server that it has killed go through, as S3 would. One that has stalled
+// past a lease fails: no server can guard against a request that is carried out so long after its sender's death.
 func (cl *cluster) atS3Request(r warehousetest.S3Request) *warehousetest.S3Error {
 	for _, n := range cl.nodes {
-		if strings.Contains(r.Header.Get("Authorization"), n.name) && n.reach("S3 "+r.Action) == failStep {
+		if !strings.Contains(r.Header.Get("Authorization"), n.name) {
+			continue
+		}
+		if t := n.reach("S3 " + r.Action); t.action == failStep || t == (trap{stall, pastALease}) {
 			return warehousetest.AccessDenied
 		}
 	}
@@ -192,7 +196,7 @@ func (n *node) atStatement(chunk []byte) faultnet.Verdict {
 	if !faultnet.IsCommit(chunk) {
 		return faultnet.Pass
 	}
-	switch n.reach(sqlCommit) {
+	switch n.reach(sqlCommit).action {
 	case cutBefore:
 		return faultnet.CutBefore
 	case cutAfter:
