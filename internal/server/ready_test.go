@@ -16,20 +16,28 @@ import (
 	"metastore/internal/store/storetest"
 )
 
+// occupyPool keeps every connection to the database busy until release is called.
+func occupyPool(t *testing.T, s *Server) (release func()) {
+	var readers errgroup.Group
+	released := make(chan struct{})
+	for range 200 { // More than the pool has connections.
+		readers.Go(func() error { return s.store.Read(t.Context(), func(*store.Reader) error { <-released; return nil }) })
+	}
+	return func() {
+		close(released)
+		require.NoError(t, readers.Wait())
+	}
+}
+
 func TestAServerThatIsOnlyBusyIsReady(t *testing.T) {
 	s := startWithHTTP(t)
-	var readers errgroup.Group
-	release := make(chan struct{})
-	for range 200 { // More than the pool has connections.
-		readers.Go(func() error { return s.store.Read(t.Context(), func(*store.Reader) error { <-release; return nil }) })
-	}
+	release := occupyPool(t, s)
 	assert.EventuallyWithT(t, func(c *assert.CollectT) {
 		_, page := get(t, s, "/metrics")
 		assert.Contains(c, page, `go_sql_in_use_connections{db_name="metastore"} 16`)
 	}, time.Minute, time.Millisecond)
 	assertPage(t, s, "/readyz", http.StatusOK)
-	close(release)
-	require.NoError(t, readers.Wait())
+	release()
 }
 
 func TestCallsThatFailInAnOutageDoNotFloodTheLog(t *testing.T) {

@@ -96,19 +96,14 @@ func TestWithoutItsDatabaseAServerIsAliveButNotReadyAndCountsFailures(t *testing
 
 func TestAScrapeGivesUpOnADatabaseThatKeepsItWaiting(t *testing.T) {
 	s := startWithHTTP(t)
-	var readers errgroup.Group
-	release := make(chan struct{})
-	for range 200 { // More than the pool has connections.
-		readers.Go(func() error { return s.store.Read(t.Context(), func(*store.Reader) error { <-release; return nil }) })
-	}
+	release := occupyPool(t, s)
 	assert.EventuallyWithT(t, func(c *assert.CollectT) {
 		_, page := get(t, s, "/metrics")
 		assert.Contains(c, page, "metastore_database_up 0")
 		assert.Contains(c, page, "go_sql_in_use_connections")
 		assert.NotContains(c, page, "metastore_waiting_locks")
 	}, 30*time.Second, time.Millisecond)
-	close(release)
-	require.NoError(t, readers.Wait())
+	release()
 }
 
 func TestMetricsCountUnfinishedDeletesButNotMoves(t *testing.T) {
