@@ -18,7 +18,7 @@ func withoutSecrets(err error) string { return secrets.ReplaceAllString(err.Erro
 // Run executes a command line and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{Use: "metastore", Short: "A Hive-compatible metastore server", SilenceUsage: true, SilenceErrors: true}
-	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), configCommand(), healthCommand(), containerCommand(), versionCommand())
+	root.AddCommand(serveCommand(), schematoolCommand(), metatoolCommand(), configCommand(), healthCommand(), benchCommand(), containerCommand(), versionCommand())
 	root.SetArgs(respell(args))
 	root.SetOut(stdout)
 	root.SetErr(stderr)

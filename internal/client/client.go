@@ -17,9 +17,14 @@ type Client struct {
 	net.Conn
 }
 
-// Dial connects to a URI such as thrift://localhost:9083.
+// Connect opens a socket to a URI such as thrift://localhost:9083.
+func Connect(ctx context.Context, uri string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(uri, "thrift://"))
+}
+
+// Dial returns a client of the metastore at uri.
 func Dial(ctx context.Context, uri string) (*Client, error) {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(uri, "thrift://"))
+	conn, err := Connect(ctx, uri)
 	if err != nil {
 		return nil, err
 	}

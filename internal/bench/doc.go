@@ -1,3 +1,0 @@
-// Package bench times metastores through Thrift. It holds Go benchmarks only: `make bench` runs them
-// on this server and on Hive's, which METASTORE_BENCH lists as name=thrift://host:port,...
-package bench

@@ -1,0 +1,95 @@
+package bench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"time"
+)
+
+const (
+	rounds, slowRounds = 5, 3
+	// Of the replies to a read that have the size of the last checked one, one in so many is checked too.
+	checkEvery = 50
+)
+
+// measure warms the servers up, then times op on each in turn.
+func measure(ctx context.Context, op operation, servers []*server) ([]result, error) {
+	results := make([]result, len(servers))
+	count := rounds
+	if op.slow {
+		count = slowRounds
+	}
+	for round := -1; round < count; round++ {
+		for i, s := range servers {
+			if results[i].missing != "" {
+				continue
+			}
+			var times []time.Duration
+			var err error
+			if round < 0 {
+				err = s.warmUp(ctx, op)
+			} else {
+				times, err = s.round(ctx, op, round)
+			}
+			if round < 0 && op.optional && (refused(err) || errors.Is(err, errNoEvents)) {
+				results[i].missing = err.Error()
+			} else if err != nil {
+				return nil, fmt.Errorf("%s, on %s: %w", s.title(op), s.uri, err)
+			}
+			results[i].times = append(results[i].times, times...)
+		}
+	}
+	return results, nil
+}
+
+// warmUp runs op until it has stopped getting faster, which takes a JVM a while.
+func (s *server) warmUp(ctx context.Context, op operation) error {
+	if err := s.reconnect(); err != nil || op.slow {
+		return err
+	}
+	start, best := time.Now(), time.Duration(math.MaxInt64)
+	for seed, improved := rounds, start; ; seed++ {
+		times, err := s.round(ctx, op, seed)
+		if err != nil {
+			return err
+		}
+		if median := percentile(times, 50); median < best-best/20 {
+			best, improved = median, time.Now()
+		}
+		if time.Since(start) >= s.WarmUp || time.Since(improved) >= s.Time/2 {
+			return nil
+		}
+	}
+}
+
+// round runs op for a round's share of the time, and at least once. The seed decides which objects it picks.
+func (s *server) round(ctx context.Context, op operation, seed int) (times []time.Duration, _ error) {
+	s.random = rand.New(rand.NewPCG(uint64(seed), 0))
+	if s.dropped {
+		if err := s.reload(ctx); err != nil {
+			return nil, err
+		}
+	}
+	runtime.GC()
+	for start := time.Now(); len(times) == 0 || !op.once && time.Since(start) < s.Time/rounds; {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if len(times)%checkEvery == 0 {
+			s.skimSize = 0
+		}
+		s.waited = 0
+		if err := op.run(s); err != nil && !errors.Is(err, errSkimmed) {
+			return nil, err
+		}
+		if op.skim {
+			s.skimSize = s.size
+		}
+		times = append(times, s.waited)
+	}
+	return times, nil
+}
