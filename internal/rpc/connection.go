@@ -38,7 +38,7 @@ func (s *Service) Serve(closing context.Context, conn net.Conn) {
 	c.socket = &socket{Conn: conn, closing: closing, stall: s.stall}
 	c.calls = wire.NewCallReader(c.socket, s.limits, &c.arrival)
 	c.socket.inCall = c.calls.Begun
-	defer c.presence.cancel()
+	defer c.presence.end()
 	defer context.AfterFunc(closing, c.socket.wake)()
 	for c.serveCall() {
 	}

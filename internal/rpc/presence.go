@@ -28,11 +28,13 @@ type presence struct {
 	conn     net.Conn
 	timer    *time.Timer
 	watching atomic.Bool
+	armed    atomic.Bool // whether the timer is set
 }
 
 func newPresence(conn net.Conn) *presence {
 	p := &presence{conn: conn}
 	p.Context, p.cancel = context.WithCancel(context.Background())
+	p.timer = time.AfterFunc(time.Hour, p.look)
 	return p
 }
 
@@ -44,23 +46,29 @@ func (p *presence) Err() error {
 	return p.Context.Err()
 }
 
-// watch keeps looking until rest.
+// watch keeps looking until rest. Setting a timer can wake another thread, so one that an earlier call set is left to run.
 func (p *presence) watch() {
-	if p.timer == nil {
-		p.timer = time.AfterFunc(time.Hour, p.look)
-	}
 	p.watching.Store(true)
-	p.timer.Reset(lookEvery)
+	p.arm()
 }
 
-func (p *presence) look() {
-	if p.watching.Load() && p.Err() == nil {
+func (p *presence) arm() {
+	if !p.armed.Swap(true) {
 		p.timer.Reset(lookEvery)
 	}
 }
 
-func (p *presence) rest() {
-	p.watching.Store(false)
+func (p *presence) look() {
+	p.armed.Store(false)
+	if p.watching.Load() && p.Err() == nil {
+		p.arm()
+	}
+}
+
+func (p *presence) rest() { p.watching.Store(false) }
+
+func (p *presence) end() {
+	p.cancel()
 	p.timer.Stop()
 }
 

@@ -86,11 +86,15 @@ func NewService(core *catalog.Catalog, txns *txn.Manager, settings config.Values
 // generated adapts a function of the generated processor. Its own way of reporting errors is discarded.
 func generated(function thrift.TProcessorFunction) method {
 	return func(ctx context.Context, call wire.Message, arguments *wire.Buffer) (reply, error) {
-		out := wire.NewBuffer()
+		out := wire.Borrow()
 		decoded, err := function.Process(ctx, call.Sequence, arguments, out)
 		if err == nil {
-			return bytesReply(out.Bytes()), nil
+			return func(w io.Writer) error {
+				defer out.Return()
+				return write(w, out.Bytes())
+			}, nil
 		}
+		out.Return()
 		if _, isWriteError := errors.AsType[*thrift.ProcessorError](err); !decoded && !isWriteError {
 			return nil, malformed(err)
 		}

@@ -31,6 +31,8 @@ type socket struct {
 	// What has passed of the current stride, and how long the client has been waited for in it.
 	passed int
 	waited time.Duration
+
+	writeDeadline time.Time
 }
 
 // Read fails with errGone, unless the client has stalled.
@@ -63,16 +65,28 @@ func (s *socket) readFirst(p []byte) (int, error) {
 func (s *socket) wake() { _ = s.SetReadDeadline(time.Now()) }
 
 // Write fails as Read does.
-func (s *socket) Write(p []byte) (written int, err error) {
-	for written < len(p) && err == nil {
-		var n int
-		n, err = s.timed(s.SetWriteDeadline, s.Conn.Write, p[written:min(len(p), written+stride-s.passed)])
-		written += n
+func (s *socket) Write(p []byte) (written int, _ error) {
+	for written < len(p) {
+		if s.waited >= s.stall {
+			return written, s.stalled("reading its reply")
+		}
+		n, err := s.timed(s.endWriteBy, s.Conn.Write, p[written:min(len(p), written+stride-s.passed)])
+		if written += n; errors.Is(err, os.ErrDeadlineExceeded) {
+			s.writeDeadline = time.Time{}
+		} else if err != nil {
+			return written, asGone(err)
+		}
 	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return written, s.stalled("reading its reply")
+	return written, nil
+}
+
+// endWriteBy keeps an earlier deadline, as setting one can wake another thread. A write that meets it only goes round again.
+func (s *socket) endWriteBy(deadline time.Time) error {
+	if !s.writeDeadline.IsZero() && !s.writeDeadline.After(deadline) {
+		return nil
 	}
-	return written, asGone(err)
+	s.writeDeadline = deadline
+	return s.SetWriteDeadline(deadline)
 }
 
 // timed counts only the time spent in transfer, as any other is not the client's.

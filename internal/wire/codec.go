@@ -5,11 +5,9 @@
 package wire
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
-	"math"
 	"sync"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -20,69 +18,18 @@ const MaxDepth = 64
 
 var errTooDeep = errors.New("values are nested more than 64 deep")
 
-// Buffer is a Thrift protocol that reads from and writes to memory.
-type Buffer struct {
-	*thrift.TBinaryProtocol
-	memory *thrift.TMemoryBuffer
-	depth  int
-	items  int // how many more structs and elements may be read
-}
-
-// NewBuffer returns an empty buffer.
-func NewBuffer() *Buffer {
-	memory := thrift.NewTMemoryBuffer()
-	// What is in memory has passed our own limits already.
-	unlimited := &thrift.TConfiguration{MaxMessageSize: math.MaxInt32}
-	return &Buffer{TBinaryProtocol: thrift.NewTBinaryProtocolConf(memory, unlimited), memory: memory, items: math.MaxInt}
-}
-
-// Load makes data the buffer's content, without copying it.
-func (b *Buffer) Load(data []byte) {
-	*b.memory.Buffer = *bytes.NewBuffer(data)
-	b.depth, b.items = 0, math.MaxInt
-}
-
-// Bytes returns what was written and not yet read.
-func (b *Buffer) Bytes() []byte { return b.memory.Bytes() }
-
-// ReadStructBegin bounds recursion: a table can hold tables, and generated readers have no limit.
-func (b *Buffer) ReadStructBegin(context.Context) (string, error) {
-	if b.depth++; b.depth > MaxDepth {
-		return "", errTooDeep
-	}
-	return "", b.count(1, nil)
-}
-
-// ReadStructEnd leaves a struct.
-func (b *Buffer) ReadStructEnd(context.Context) error {
-	b.depth--
-	return nil
-}
-
-var buffers = sync.Pool{New: func() any { return NewBuffer() }}
-
-func withBuffer(data []byte, use func(*Buffer) error) error {
-	buffer := buffers.Get().(*Buffer)
-	buffer.Load(data)
-	err := use(buffer)
-	buffer.Load(nil)
-	buffers.Put(buffer)
-	return err
-}
-
 // Append appends the encoding of value to dst.
 func Append(dst []byte, value thrift.TStruct) ([]byte, error) {
-	err := withBuffer(dst, func(buffer *Buffer) error {
-		trial := &measuring{Buffer: buffer}
-		err := value.Write(context.Background(), trial)
-		if trial.leftOut > 0 && err == nil {
-			buffer.Load(append(make([]byte, 0, buffer.memory.Len()+trial.leftOut), dst...))
-			err = value.Write(context.Background(), buffer)
-		}
-		dst = buffer.Bytes()
-		return err
-	})
-	return dst, err
+	trial := &measuring{Buffer: Borrow()}
+	defer trial.Return()
+	err := value.Write(context.Background(), trial)
+	if trial.leftOut == 0 || err != nil {
+		return append(dst, trial.Bytes()...), err
+	}
+	whole := NewBuffer()
+	whole.Load(append(make([]byte, 0, len(dst)+len(trial.Bytes())+trial.leftOut), dst...))
+	err = value.Write(context.Background(), whole)
+	return whole.Bytes(), err
 }
 
 // measuring only counts the strings of a large value, which can then be encoded into
@@ -102,7 +49,7 @@ func (m *measuring) WriteBinary(ctx context.Context, data []byte) error {
 
 func (m *measuring) kept(size int) int {
 	const large = 4 << 20
-	if m.leftOut == 0 && m.memory.Len()+size <= large {
+	if m.leftOut == 0 && len(m.memory.data)+size <= large {
 		return size
 	}
 	m.leftOut += size
@@ -110,11 +57,18 @@ func (m *measuring) kept(size int) int {
 }
 
 // Encode returns the encoding of value.
-func Encode(value thrift.TStruct) ([]byte, error) { return Append(make([]byte, 0, 256), value) }
+func Encode(value thrift.TStruct) ([]byte, error) { return Append(nil, value) }
+
+var decoders = sync.Pool{New: func() any { return NewBuffer() }}
 
 // DecodeInto fills value from its encoding. The result does not refer to data.
 func DecodeInto(data []byte, value thrift.TStruct) error {
-	return withBuffer(data, func(buffer *Buffer) error { return value.Read(context.Background(), buffer) })
+	buffer := decoders.Get().(*Buffer)
+	buffer.Load(data)
+	err := value.Read(context.Background(), buffer)
+	buffer.Load(nil)
+	decoders.Put(buffer)
+	return err
 }
 
 // Struct is a pointer to the generated struct T.

@@ -1,11 +1,6 @@
 package wire
 
-import (
-	"context"
-	"errors"
-
-	"github.com/apache/thrift/lib/go/thrift"
-)
+import "errors"
 
 // Footprint is what a message takes once it is decoded. Its size says little of that: an empty struct is one byte.
 type Footprint struct {
@@ -52,21 +47,4 @@ func (b *Buffer) count(items int, err error) error {
 		return errMislabelled
 	}
 	return err
-}
-
-// ReadListBegin reads the header of a list.
-func (b *Buffer) ReadListBegin(ctx context.Context) (thrift.TType, int, error) {
-	element, length, err := b.TBinaryProtocol.ReadListBegin(ctx)
-	return element, length, b.count(length, err)
-}
-
-// ReadSetBegin reads the header of a set, which is that of a list.
-func (b *Buffer) ReadSetBegin(ctx context.Context) (thrift.TType, int, error) {
-	return b.ReadListBegin(ctx)
-}
-
-// ReadMapBegin reads the header of a map.
-func (b *Buffer) ReadMapBegin(ctx context.Context) (key, value thrift.TType, length int, err error) {
-	key, value, length, err = b.TBinaryProtocol.ReadMapBegin(ctx)
-	return key, value, length, b.count(length, err)
 }

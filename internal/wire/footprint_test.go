@@ -28,13 +28,12 @@ func footprintOf(t *testing.T, body []byte) Footprint {
 }
 
 func TestAFootprintIsCloseToWhatDecodingAllocates(t *testing.T) {
-	wide := &hms.StorageDescriptor{Cols: slices.Repeat([]*hms.FieldSchema{{Name: "column_1", Type: "bigint"}}, 24), SerdeInfo: &hms.SerDeInfo{}}
-	for name, partition := range map[string]*hms.Partition{
-		"ordinary": {Values: []string{"2024-01-01"}, Sd: wide, Parameters: map[string]string{"numFiles": "1"}},
-		"strings":  {Values: make([]string, 100)},
-		"empty":    nil,
+	for name, partitions := range map[string][]*hms.Partition{
+		"ordinary": {partitionOf("bigint"), partitionOf("string")}, // The same columns would be shared.
+		"strings":  {{Values: make([]string, 100)}},
+		"empty":    {nil},
 	} {
-		body, err := Encode(&hms.CallsAddPartitionsArgs{NewParts_: slices.Repeat([]*hms.Partition{partition}, 5000)})
+		body, err := Encode(&hms.CallsAddPartitionsArgs{NewParts_: slices.Repeat(partitions, 5000/len(partitions))})
 		require.NoError(t, err)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

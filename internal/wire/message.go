@@ -121,6 +121,7 @@ func (r *MessageReader) fail(format string, args ...any) {
 	if r.err == nil {
 		r.err = fmt.Errorf("%w: %s", ErrMalformed, fmt.Sprintf(format, args...))
 	}
+	r.offset = len(r.buffer) // Nothing more is read.
 }
 
 // require checks the limits as if size more bytes had come.
@@ -150,13 +151,23 @@ func (r *MessageReader) fill() {
 	r.buffer = r.buffer[:len(r.buffer)+read]
 }
 
-// take returns the next size bytes, or nil after an error. With an overflow, they must fit the window.
-func (r *MessageReader) take(size int) []byte {
-	r.require(size)
-	for r.err == nil && len(r.buffer) < r.offset+size {
+// has reports whether the next size bytes are there, and waits for them. With an overflow, they must fit the window.
+func (r *MessageReader) has(size int) bool { return size <= len(r.buffer)-r.offset || r.await(size) }
+
+// await checks the limits. What is in the buffer already costs nothing more, and is checked at the end of the message.
+func (r *MessageReader) await(size int) bool {
+	for r.require(size); r.err == nil && len(r.buffer) < r.offset+size; {
 		r.fill()
 	}
 	if r.err != nil {
+		r.offset = len(r.buffer)
+	}
+	return r.err == nil
+}
+
+// take returns the next size bytes, or nil after an error.
+func (r *MessageReader) take(size int) []byte {
+	if !r.has(size) {
 		return nil
 	}
 	r.offset += size
@@ -165,16 +176,20 @@ func (r *MessageReader) take(size int) []byte {
 
 // pass is take for any number of bytes that nobody looks at.
 func (r *MessageReader) pass(size int) {
+	if size < 0 {
+		r.fail("a length is negative")
+	}
 	for r.require(size); size > 0 && r.err == nil; size -= window / 2 {
 		r.take(min(size, window/2))
 	}
 }
 
 func (r *MessageReader) kind() thrift.TType {
-	if data := r.take(1); data != nil {
-		return thrift.TType(data[0])
+	if !r.has(1) {
+		return thrift.STOP
 	}
-	return thrift.STOP
+	r.offset++
+	return thrift.TType(r.buffer[r.offset-1])
 }
 
 func (r *MessageReader) int32() int32 {
@@ -211,17 +226,12 @@ func (r *MessageReader) skip(kind thrift.TType, depth int) {
 	switch {
 	case depth > MaxDepth:
 		r.fail("%v", errTooDeep)
+	case kind == thrift.STRING:
+		r.skipString()
+	case kind == thrift.STRUCT:
+		r.skipStruct(depth)
 	case fixedSizes[kind] > 0:
 		r.take(fixedSizes[kind])
-	case kind == thrift.STRING:
-		r.pass(r.length(1))
-	case kind == thrift.STRUCT:
-		start := r.position()
-		for field := r.kind(); field != thrift.STOP; field = r.kind() {
-			r.take(2)
-			r.skip(field, depth+1)
-		}
-		r.footprint.addStruct(r.position() - start)
 	case kind == thrift.LIST || kind == thrift.SET:
 		element, left := r.kind(), r.elements(1)
 		for r.footprint.addList(left); left > 0 && r.err == nil; left-- {
@@ -235,5 +245,32 @@ func (r *MessageReader) skip(kind thrift.TType, depth int) {
 		}
 	default:
 		r.fail("%d is not a Thrift type", kind)
+	}
+}
+
+// Most of a large message is structs of strings, so these two read the buffer themselves.
+
+func (r *MessageReader) skipStruct(depth int) {
+	start := r.position()
+	for r.has(1) {
+		field := thrift.TType(r.buffer[r.offset])
+		if r.offset++; field == thrift.STOP || !r.has(2) {
+			break
+		}
+		r.offset += 2
+		r.skip(field, depth+1)
+	}
+	r.footprint.addStruct(r.position() - start)
+}
+
+func (r *MessageReader) skipString() {
+	if !r.has(4) {
+		return
+	}
+	size := int(int32(binary.BigEndian.Uint32(r.buffer[r.offset:])))
+	if r.offset += 4; size >= 0 && size <= len(r.buffer)-r.offset {
+		r.offset += size
+	} else {
+		r.pass(size)
 	}
 }

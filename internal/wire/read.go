@@ -9,14 +9,30 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 )
 
-// The library reads each value through several interfaces, which takes most of the time of decoding.
-// These methods take the commonest ones straight from memory.
+// zeros stands in for a value that is cut short.
+var zeros [8]byte
 
 func (b *Buffer) next(size int) ([]byte, error) {
-	if size < 0 || size > b.memory.Len() {
-		return make([]byte, 8), io.ErrUnexpectedEOF
+	m := &b.memory
+	if size < 0 || size > len(m.data)-m.offset {
+		return zeros[:], io.ErrUnexpectedEOF
 	}
-	return b.memory.Next(size), nil
+	m.offset += size
+	return m.data[m.offset-size : m.offset], nil
+}
+
+// ReadStructBegin bounds recursion: a table can hold tables, and generated readers have no limit.
+func (b *Buffer) ReadStructBegin(context.Context) (string, error) {
+	if b.depth++; b.depth > MaxDepth {
+		return "", errTooDeep
+	}
+	return "", b.count(1, nil)
+}
+
+// ReadStructEnd leaves a struct.
+func (b *Buffer) ReadStructEnd(context.Context) error {
+	b.depth--
+	return nil
 }
 
 // ReadFieldBegin reads the header of a field, or the end of a struct.
@@ -27,6 +43,33 @@ func (b *Buffer) ReadFieldBegin(context.Context) (_ string, _ thrift.TType, id i
 	}
 	data, err := b.next(2)
 	return "", thrift.TType(kind[0]), int16(binary.BigEndian.Uint16(data)), err
+}
+
+// ReadListBegin reads the header of a list. Generated readers allocate by its length, so that must fit the bytes that are left.
+func (b *Buffer) ReadListBegin(context.Context) (element thrift.TType, length int, _ error) {
+	data, err := b.next(5)
+	if length = int(int32(binary.BigEndian.Uint32(data[1:]))); length < 0 || length > len(b.Bytes()) {
+		return thrift.STOP, 0, io.ErrUnexpectedEOF
+	}
+	return thrift.TType(data[0]), length, b.count(length, err)
+}
+
+// ReadSetBegin reads the header of a set, which is that of a list.
+func (b *Buffer) ReadSetBegin(ctx context.Context) (thrift.TType, int, error) {
+	return b.ReadListBegin(ctx)
+}
+
+// ReadMapBegin reads the header of a map, which is the type of its keys and then that of a list.
+func (b *Buffer) ReadMapBegin(ctx context.Context) (key, value thrift.TType, length int, err error) {
+	data, _ := b.next(1) // If it is missing, so is the rest.
+	value, length, err = b.ReadListBegin(ctx)
+	return thrift.TType(data[0]), value, length, err
+}
+
+// ReadBool reads a boolean.
+func (b *Buffer) ReadBool(context.Context) (bool, error) {
+	data, err := b.next(1)
+	return data[0] == 1, err
 }
 
 // ReadI32 reads a 32-bit integer.
