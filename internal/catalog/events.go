@@ -35,6 +35,7 @@ func (c *Catalog) Events(ctx context.Context, selection EventQuery, limit int) (
 	renderer := notification.Renderer{Gzip: compressesEvents(c.settings)}
 	events, size := []*hms.NotificationEvent{}, 0
 	var shortened []string
+	selection.Expected = limit
 	err := c.store.Latest(ctx).EachEvent(foldEventQuery(selection), func(event store.Event) (bool, error) {
 		rendered, err := renderer.Render(event)
 		if err != nil {

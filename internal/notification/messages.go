@@ -9,7 +9,6 @@ import (
 
 	"metastore/internal/partname"
 	"metastore/internal/store"
-	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
 
@@ -68,14 +67,6 @@ var messages = map[string]func(*source) fields{
 	"COMMIT_COMPACTION_EVENT": commitCompaction,
 }
 
-func before[T any, P wire.Struct[T]](s *source) string {
-	return s.embed(P(decode[T, P](s, s.Change.Before)))
-}
-
-func after[T any, P wire.Struct[T]](s *source) string {
-	return s.embed(P(decode[T, P](s, s.Change.After)))
-}
-
 // writeID returns Hive's mark for a missing id, as readers fail on null.
 func writeID(id *int64) int64 {
 	if id == nil {
@@ -87,25 +78,25 @@ func writeID(id *int64) int64 {
 func catalogName(s *source) fields { return fields{"catalog": s.Name.Catalog} }
 
 func alterCatalog(s *source) fields {
-	return fields{"catObjBeforeJson": before[hms.Catalog](s), "catObjAfterJson": after[hms.Catalog](s)}
+	return fields{"catObjBeforeJson": s.before(), "catObjAfterJson": s.after()}
 }
 
 func createDatabase(s *source) fields {
-	return fields{"db": s.Name.Database, "dbJson": after[hms.Database](s)}
+	return fields{"db": s.Name.Database, "dbJson": s.after()}
 }
 
 func alterDatabase(s *source) fields {
-	return fields{"db": s.Name.Database, "dbObjBeforeJson": before[hms.Database](s), "dbObjAfterJson": after[hms.Database](s)}
+	return fields{"db": s.Name.Database, "dbObjBeforeJson": s.before(), "dbObjAfterJson": s.after()}
 }
 
 func dropDatabase(s *source) fields {
-	return fields{"db": s.Name.Database, "dbJson": before[hms.Database](s)}
+	return fields{"db": s.Name.Database, "dbJson": s.before()}
 }
 
 // withTable adds the fields that describe a table.
 func withTable(s *source, encoded []byte, message fields) fields {
-	t, embedded := s.table(encoded)
-	maps.Copy(message, fields{"db": t.DbName, "table": t.TableName, "tableType": t.TableType, "tableObjJson": embedded})
+	t, object := s.table(encoded)
+	maps.Copy(message, fields{"db": t.DbName, "table": t.TableName, "tableType": t.TableType, "tableObjJson": object})
 	return message
 }
 
@@ -113,10 +104,10 @@ func createTable(s *source) fields { return withTable(s, s.Change.After, fields{
 
 // alterTable has the table's old name, where the event has the new one.
 func alterTable(s *source) fields {
-	old, oldEmbedded := s.table(s.Change.Before)
-	altered, embedded := s.table(s.Change.After)
+	old, oldObject := s.table(s.Change.Before)
+	altered, object := s.table(s.Change.After)
 	return fields{
-		"db": old.DbName, "table": old.TableName, "tableType": old.TableType, "tableObjBeforeJson": oldEmbedded, "tableObjAfterJson": embedded,
+		"db": old.DbName, "table": old.TableName, "tableType": old.TableType, "tableObjBeforeJson": oldObject, "tableObjAfterJson": object,
 		"isTruncateOp": strconv.FormatBool(s.Change.Truncation), "writeId": writeID(altered.WriteId),
 	}
 }
@@ -170,7 +161,7 @@ func acidWrite(s *source) fields {
 }
 
 func createFunction(s *source) fields {
-	return fields{"db": s.Name.Database, "functionObjJson": after[hms.Function](s)}
+	return fields{"db": s.Name.Database, "functionObjJson": s.after()}
 }
 
 func dropFunction(s *source) fields {
@@ -178,11 +169,11 @@ func dropFunction(s *source) fields {
 }
 
 func createIndex(s *source) fields {
-	return fields{"db": s.Name.Database, "indexObjJson": after[hms.Index](s)}
+	return fields{"db": s.Name.Database, "indexObjJson": s.after()}
 }
 
 func alterIndex(s *source) fields {
-	return fields{"db": s.Name.Database, "beforeIndexObjJson": before[hms.Index](s), "afterIndexObjJson": after[hms.Index](s)}
+	return fields{"db": s.Name.Database, "beforeIndexObjJson": s.before(), "afterIndexObjJson": s.after()}
 }
 
 func dropIndex(s *source) fields {
@@ -202,19 +193,18 @@ func dropConstraint(s *source) fields {
 }
 
 func updateTableStatistics(s *source) fields {
-	t, embedded := s.table(s.Change.After)
+	t, object := s.table(s.Change.After)
 	return fields{
-		"database": t.DbName, "tableObjJson": embedded, "colStatsJson": s.embed(s.statistics()), "parameters": t.Parameters, "writeId": writeID(t.WriteId),
+		"database": t.DbName, "tableObjJson": object, "colStatsJson": s.embeddedStatistics(), "parameters": t.Parameters, "writeId": writeID(t.WriteId),
 	}
 }
 
 // updatePartitionStatistics lacks the partition's parameters and write id, which are not recorded.
 func updatePartitionStatistics(s *source) fields {
-	t, embedded := s.table(s.Change.After)
-	statistics := s.statistics()
+	t, object := s.table(s.Change.After)
 	return fields{
-		"database": t.DbName, "tableObjJson": embedded, "colStatsJson": s.embed(statistics),
-		"partVals": partname.AppendValues(nil, statistics.StatsDesc.GetPartName()), "writeId": writeID(nil),
+		"database": t.DbName, "tableObjJson": object, "colStatsJson": s.embeddedStatistics(),
+		"partVals": partname.AppendValues(nil, s.statistics().StatsDesc.GetPartName()), "writeId": writeID(nil),
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -23,11 +25,12 @@ import (
 type Renderer struct {
 	Gzip bool
 
-	objects    objectWriter
-	compressor *gzip.Writer
+	// These buffers serve one event after another.
+	encoded, object, text []byte
+	compressor            *gzip.Writer
 	// The events of a batch share their table, so the last one is kept.
 	table     *store.Table
-	tableJSON string
+	tableJSON embedded
 }
 
 // Render returns an event as clients get it.
@@ -59,7 +62,39 @@ func (r *Renderer) message(event store.Event) ([]byte, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	return json.Marshal(message)
+	var err error
+	if r.text, err = message.append(r.text[:0]); !utf8.Valid(r.text) {
+		return bytes.ToValidUTF8(r.text, []byte("\ufffd")), err
+	}
+	return r.text, err
+}
+
+// append writes the fields in the order of their names.
+func (f fields) append(dst []byte) (_ []byte, err error) {
+	dst = append(dst, '{')
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		if dst, err = appendField(append(appendQuoted(separated(dst), name), ':'), f[name]); err != nil {
+			return dst, err
+		}
+	}
+	return append(dst, '}'), nil
+}
+
+// appendField quotes the objects itself. They are most of a message, and the library takes several times as long.
+func appendField(dst []byte, value any) ([]byte, error) {
+	switch value := value.(type) {
+	case embedded:
+		return appendQuoted(dst, value), nil
+	case []embedded:
+		dst = append(dst, '[')
+		for _, object := range value {
+			dst = appendQuoted(separated(dst), object)
+		}
+		return append(dst, ']'), nil
+	default:
+		text, err := json.Marshal(value)
+		return append(dst, text...), err
+	}
 }
 
 func (r *Renderer) compress(message []byte) ([]byte, error) {

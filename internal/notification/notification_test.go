@@ -21,11 +21,7 @@ func TestEachTypeHasTheFieldsThatHivesReadersTake(t *testing.T) {
 		require.NoError(t, err)
 		return encoded
 	}
-	embed := func(object thrift.TStruct) string {
-		text, err := new(objectWriter).write(object)
-		require.NoError(t, err)
-		return text
-	}
+	embed := func(object thrift.TStruct) string { return libraryJSON(t, object) }
 	type all = hms.SQLAllTableConstraints
 	added := func(constraints all) records.Change { return records.Change{After: encode(&constraints)} }
 	primary, foreign := &hms.SQLPrimaryKey{TableName: "p"}, &hms.SQLForeignKey{FktableName: "f"}
@@ -90,14 +86,12 @@ func TestAnEventOfNoObjectHasNoNames(t *testing.T) {
 	require.Equal(t, []*string{nil, nil, nil}, []*string{event.CatName, event.DbName, event.TableName})
 }
 
-func TestObjectsAreWrittenAsJavaWritesThem(t *testing.T) {
-	var w objectWriter
-	text, err := w.write(&hms.FieldSchema{Name: "é<\u2028😀", Type: "\"\\\x01"})
+func TestAMessageIsUTF8WhateverItsObjectsHold(t *testing.T) {
+	db, err := wire.Encode(&hms.Database{Name: "a\xffb"})
 	require.NoError(t, err)
-	require.Equal(t, `{"1":{"str":"é<`+"\u2028"+`😀"},"2":{"str":"\"\\\u0001"}}`, text)
-	text, err = w.write(&hms.Decimal{Unscaled: []byte{1}, Scale: 2})
+	event, err := new(Renderer).Render(store.Event{Type: "CREATE_DATABASE", Change: &records.Change{After: db}})
 	require.NoError(t, err)
-	require.Equal(t, `{"1":{"str":"AQ"},"3":{"i16":2}}`, text)
+	require.Contains(t, event.Message, "a\ufffdb")
 }
 
 func TestARecordThatCannotBeRenderedIsAnErrorThatNamesIt(t *testing.T) {

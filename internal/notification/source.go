@@ -29,18 +29,34 @@ func decode[T any, P wire.Struct[T]](s *source, encoded []byte) *T {
 	return object
 }
 
-// embed returns an object as the string that a message holds it in.
-func (s *source) embed(object thrift.TStruct) string {
+// embedded is an object in Thrift's JSON, which a message holds as a string.
+type embedded string
+
+func (s *source) translate(encoded []byte, bytesDepth int) embedded {
+	r := s.renderer
+	var err error
+	r.object, err = appendObject(r.object[:0], encoded, bytesDepth)
+	s.check(err)
+	return embedded(r.object)
+}
+
+func (s *source) before() embedded { return s.translate(s.Change.Before, onlyText) }
+
+func (s *source) after() embedded { return s.translate(s.Change.After, onlyText) }
+
+func (s *source) embed(object thrift.TStruct) embedded {
 	if s.err != nil { // The object may lack parts that its writer counts on.
 		return ""
 	}
-	text, err := s.renderer.objects.write(object)
+	r := s.renderer
+	var err error
+	r.encoded, err = wire.Append(r.encoded[:0], object)
 	s.check(err)
-	return text
+	return s.translate(r.encoded, onlyText)
 }
 
-func embedAll[T thrift.TStruct](s *source, objects []T) []string {
-	texts := make([]string, len(objects))
+func embedAll[T thrift.TStruct](s *source, objects []T) []embedded {
+	texts := make([]embedded, len(objects))
 	for i, object := range objects {
 		texts[i] = s.embed(object)
 	}
@@ -48,11 +64,11 @@ func embedAll[T thrift.TStruct](s *source, objects []T) []string {
 }
 
 // table returns a table, and the same embedded.
-func (s *source) table(encoded []byte) (*store.Table, string) {
+func (s *source) table(encoded []byte) (*store.Table, embedded) {
 	r := s.renderer
 	if r.table == nil || !bytes.Equal(r.table.Encoded, encoded) {
 		r.table = &store.Table{Table: decode[hms.Table](s, encoded), Encoded: encoded}
-		r.tableJSON = s.embed(r.table.Table)
+		r.tableJSON = s.translate(encoded, onlyText)
 	}
 	return r.table, r.tableJSON
 }
@@ -81,6 +97,10 @@ func (s *source) statistics() *hms.ColumnStatistics {
 	statistics := decode[hms.ColumnStatistics](s, only(s, s.Change.Statistics, nil))
 	statistics.StatsDesc = cmp.Or(statistics.StatsDesc, &hms.ColumnStatisticsDesc{})
 	return statistics
+}
+
+func (s *source) embeddedStatistics() embedded {
+	return s.translate(only(s, s.Change.Statistics, nil), figuresDepth)
 }
 
 func (s *source) insertion() *records.Insertion {

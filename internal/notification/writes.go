@@ -77,10 +77,10 @@ func (w *Writes) List() []*hms.WriteEventInfo {
 
 // write returns all of an ACID write but its files.
 func (s *source) write() *hms.WriteEventInfo {
-	t, embedded := s.table(s.Change.After)
-	write := &hms.WriteEventInfo{WriteId: s.insertion().WriteId, Database: t.DbName, Table: t.TableName, TableObj: &embedded}
+	t, object := s.table(s.Change.After)
+	write := &hms.WriteEventInfo{WriteId: s.insertion().WriteId, Database: t.DbName, Table: t.TableName, TableObj: new(string(object))}
 	for _, p := range s.partitions(s.Change.PartitionsAfter) {
-		write.Partition, write.PartitionObj = new(p.Name), new(s.embed(p))
+		write.Partition, write.PartitionObj = new(p.Name), new(string(s.embed(p)))
 	}
 	return write
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 
 	"metastore/internal/wire"
 	"metastore/thrift/records"
@@ -25,13 +25,6 @@ type Event struct {
 // AcidWrite is the type of the events that can be found by their transaction.
 const AcidWrite = "ACID_WRITE_EVENT"
 
-// Events are compressed, as an object before and after a change is mostly the same bytes.
-// The constructors fail on bad options only.
-var (
-	compressor, _   = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-	decompressor, _ = zstd.NewReader(nil)
-)
-
 // Record adds an event to the transaction, and gives it its id and time.
 // A batch becomes as many events as its clients expect, with consecutive ids.
 func (tx *Tx) Record(event Event) error {
@@ -47,7 +40,8 @@ func (tx *Tx) recordRow(event Event, part piece) error {
 	if err != nil {
 		return err
 	}
-	body := compressor.EncodeAll(change, nil)
+	// An object before and after a change is mostly the same bytes. Other writers wait for this, so speed counts more than size.
+	body := s2.Encode(nil, change)
 	if len(body) > 2*MaxObjectSize {
 		return fmt.Errorf("the change is %w in one event; make it in smaller batches", ErrTooLarge)
 	}

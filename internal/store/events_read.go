@@ -3,7 +3,11 @@ package store
 import (
 	"cmp"
 	"database/sql"
+	"hash/maphash"
 	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
 
 	"metastore/internal/wire"
 	"metastore/thrift/records"
@@ -22,6 +26,8 @@ type EventQuery struct {
 	Types     []string
 	NotTypes  []string
 	Txn       *int64 // of an AcidWrite
+	// Expected is how many events the caller is likely to take, if it is above zero. It limits nothing.
+	Expected int
 }
 
 // conditions returns what SQL can do for a selection, and the test that decides on each row.
@@ -63,7 +69,7 @@ func (r *Reader) scanEventRows(selection EventQuery, withBody bool, visit func(r
 	row := eventRow{ID: selection.After}
 	list, columns, limit := "id, event_count, event_type, table_name", []any{&row.ID, &row.EventCount, &row.EventType, &row.Table}, pageSize
 	if withBody {
-		list, limit = list+", event_time, catalog_name, database_name, user_name, body", eventPage
+		list, limit = list+", event_time, catalog_name, database_name, user_name, body", min(eventPage, cmp.Or(max(selection.Expected, 0), eventPage))
 		columns = append(columns, &row.EventTime, &row.CatalogName, &row.DatabaseName, &row.UserName, (*sql.RawBytes)(&row.Body))
 	}
 	conditions, admits := selection.conditions(r.dialect)
@@ -79,23 +85,54 @@ func (r *Reader) scanEventRows(selection EventQuery, withBody bool, visit func(r
 		if err != nil || seen < limit {
 			return unlessEnough(err)
 		}
+		limit = max(limit, eventPage)
 	}
 }
 
-// EachEvent visits the selected events in order, for as long as visit wants more. visit must not run a query.
-func (r *Reader) EachEvent(selection EventQuery, visit func(Event) (more bool, _ error)) error {
+// LoggedEvent is an event whose change is not decoded yet. It is valid while it is visited.
+type LoggedEvent struct {
+	ID   int64
+	Type string
+	Name TableName
+	// Stamp is a hash of all that is stored. An id alone may come to mean another event, after a backup is restored.
+	Stamp int64
+
+	row    *eventRow
+	change func() (*records.Change, error)
+}
+
+// Load returns the whole event.
+func (e LoggedEvent) Load() (Event, error) {
+	change, err := e.change()
+	if position := int(e.ID - e.row.firstID()); err == nil && e.row.EventCount > 1 {
+		change = narrowChange(change, position, position+1)
+	}
+	return Event{ID: e.ID, Time: e.row.EventTime, Type: e.Type, Name: e.Name, User: e.row.UserName, Change: change}, err
+}
+
+func (r *eventRow) firstID() int64 { return r.ID - r.EventCount + 1 }
+
+var eventSeed = maphash.MakeSeed()
+
+func (r *eventRow) stamp() int64 {
+	type content struct {
+		id, count, time                      int64
+		kind, catalog, database, table, user string
+		body                                 uint64
+	}
+	return int64(maphash.Comparable(eventSeed, content{
+		r.ID, r.EventCount, r.EventTime, r.EventType, r.CatalogName, r.DatabaseName, r.Table, r.UserName, maphash.Bytes(eventSeed, r.Body),
+	}))
+}
+
+// EachLoggedEvent visits the selected events in order, for as long as visit wants more. visit must not run a query.
+func (r *Reader) EachLoggedEvent(selection EventQuery, visit func(LoggedEvent) (more bool, _ error)) error {
 	return r.scanEventRows(selection, true, func(row *eventRow) error {
-		change, err := decodeChange(row.Body)
-		if err != nil {
-			return err
+		event := LoggedEvent{
+			Type: row.EventType, Name: TableName{DatabaseName{row.CatalogName, row.DatabaseName}, row.Table}, Stamp: row.stamp(),
+			row: row, change: sync.OnceValues(func() (*records.Change, error) { return decodeChange(row.Body) }),
 		}
-		name := TableName{DatabaseName{row.CatalogName, row.DatabaseName}, row.Table}
-		event := Event{Time: row.EventTime, Type: row.EventType, Name: name, User: row.UserName, Change: change}
-		firstID := row.ID - row.EventCount + 1
-		for event.ID = max(firstID, selection.After+1); event.ID <= row.ID; event.ID++ {
-			if position := int(event.ID - firstID); row.EventCount > 1 {
-				event.Change = narrowChange(change, position, position+1)
-			}
+		for event.ID = max(row.firstID(), selection.After+1); event.ID <= row.ID; event.ID++ {
 			if more, err := visit(event); !more || err != nil {
 				return cmp.Or(err, errEnough)
 			}
@@ -104,8 +141,19 @@ func (r *Reader) EachEvent(selection EventQuery, visit func(Event) (more bool, _
 	})
 }
 
+// EachEvent is EachLoggedEvent for a caller who needs every change.
+func (r *Reader) EachEvent(selection EventQuery, visit func(Event) (more bool, _ error)) error {
+	return r.EachLoggedEvent(selection, func(logged LoggedEvent) (bool, error) {
+		event, err := logged.Load()
+		if err != nil {
+			return false, err
+		}
+		return visit(event)
+	})
+}
+
 func decodeChange(body []byte) (*records.Change, error) {
-	encoded, err := decompressor.DecodeAll(body, nil)
+	encoded, err := s2.Decode(nil, body)
 	if err != nil {
 		return nil, err
 	}
