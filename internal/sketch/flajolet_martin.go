@@ -22,6 +22,7 @@ const (
 type flajoletMartin struct {
 	text    bool
 	vectors []uint32
+	added   []uint32 // a buffer
 }
 
 func (s *flajoletMartin) add(encoded []byte) bool {
@@ -29,9 +30,9 @@ func (s *flajoletMartin) add(encoded []byte) bool {
 	if s.text {
 		read = textVectors
 	}
-	vectors := read(encoded)
-	if s.vectors == nil {
-		s.vectors = vectors
+	vectors := read(s.added[:0], encoded)
+	if s.added = vectors; s.vectors == nil {
+		s.vectors = make([]uint32, len(vectors))
 	}
 	if len(vectors) == 0 || len(vectors) != len(s.vectors) {
 		return false
@@ -42,8 +43,8 @@ func (s *flajoletMartin) add(encoded []byte) bool {
 	return true
 }
 
-// binaryVectors returns nil if encoded is malformed.
-func binaryVectors(encoded []byte) []uint32 {
+// binaryVectors appends to vectors, or returns nil if encoded is malformed.
+func binaryVectors(vectors []uint32, encoded []byte) []uint32 {
 	rest, found := bytes.CutPrefix(encoded, []byte(fmMagic))
 	if !found || len(rest) < 2 {
 		return nil
@@ -52,15 +53,14 @@ func binaryVectors(encoded []byte) []uint32 {
 	if count > maxVectors || len(rest) != 4*count {
 		return nil
 	}
-	vectors := make([]uint32, count)
-	for i := range vectors {
-		vectors[i] = binary.LittleEndian.Uint32(rest[4*i:])
+	for i := range count {
+		vectors = append(vectors, binary.LittleEndian.Uint32(rest[4*i:]))
 	}
 	return vectors
 }
 
-// textVectors returns nil if encoded is malformed.
-func textVectors(encoded []byte) (vectors []uint32) {
+// textVectors appends to vectors, or returns nil if encoded is malformed.
+func textVectors(vectors []uint32, encoded []byte) []uint32 {
 	const longestVector = vectorBits * len("31, ")
 	for len(encoded) > 0 {
 		list, rest, closed := bytes.Cut(encoded, []byte("}"))
@@ -68,17 +68,30 @@ func textVectors(encoded []byte) (vectors []uint32) {
 		if !opened || !closed || len(list) > longestVector || len(vectors) == maxVectors {
 			return nil
 		}
-		var vector uint32
-		for number := range strings.FieldsFuncSeq(string(list), func(c rune) bool { return c == ',' || c == ' ' }) {
-			bit, err := strconv.ParseUint(number, 10, 8)
-			if err != nil || bit >= vectorBits {
-				return nil
-			}
-			vector |= 1 << bit
+		vector, wellFormed := textVector(list)
+		if !wellFormed {
+			return nil
 		}
 		vectors, encoded = append(vectors, vector), rest
 	}
 	return vectors
+}
+
+// textVector reads numbers with commas and spaces between them.
+func textVector(list []byte) (vector uint32, wellFormed bool) {
+	bit := 0
+	for i, c := range list {
+		if c == ',' || c == ' ' {
+			continue
+		}
+		if bit = 10*bit + int(c-'0'); c < '0' || c > '9' || bit >= vectorBits {
+			return 0, false
+		}
+		if i+1 == len(list) || list[i+1] == ',' || list[i+1] == ' ' {
+			vector, bit = vector|1<<bit, 0
+		}
+	}
+	return vector, true
 }
 
 // estimate goes by the mean position of the lowest clear bit, with the constant of Flajolet and Martin.

@@ -104,19 +104,42 @@ func (s *hyperLogLog) addDense(data []byte, width int) bool {
 		return false
 	}
 	s.makeDense()
-	var highest uint8
-	for group := range slices.Chunk(s.registers, groupSize) {
-		var packed uint64
-		for _, b := range data[:width] {
-			packed = packed<<8 | uint64(b)
-		}
-		for i := groupSize - 1; i >= 0; i-- {
-			rank := uint8(packed & (1<<width - 1))
-			group[i], highest, packed = max(group[i], rank), max(highest, rank), packed>>width
-		}
-		data = data[width:]
+	const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+	var seen uint64
+	unpacking := newUnpacking(width)
+	for group := s.registers; len(group) > 0; group, data = group[groupSize:], data[width:] {
+		added, held := unpacking.group(data), binary.BigEndian.Uint64(group)
+		kept := ((held | highBits) - added) & highBits >> 7 * 0xff // the bytes in which held is no less
+		binary.BigEndian.PutUint64(group, held&kept|added&^kept)
+		seen |= added
 	}
-	return highest <= maxRank
+	return seen&^(maxRank*lowBits) == 0
+}
+
+// unpacking spreads a group of registers over the bytes of a word, by halves, so that all eight can be compared at once.
+type unpacking struct {
+	width           uint
+	four, two, ones uint64 // masks of the registers that stay in place in each step
+}
+
+func newUnpacking(width int) unpacking {
+	return unpacking{uint(width), 1<<(4*width) - 1, (1<<(2*width) - 1) * 0x0000000100000001, (1<<width - 1) * 0x0001000100010001}
+}
+
+// group returns the first group in data, with its first register in the highest byte.
+func (u *unpacking) group(data []byte) uint64 {
+	var word uint64
+	if len(data) >= 8 {
+		word = binary.BigEndian.Uint64(data)
+	} else {
+		var last [8]byte
+		copy(last[:], data)
+		word = binary.BigEndian.Uint64(last[:])
+	}
+	word >>= 64 - 8*u.width
+	word = word&u.four | word>>(4*u.width)<<32
+	word = word&u.two | word>>(2*u.width)&u.two<<16
+	return word&u.ones | word>>u.width&u.ones<<8
 }
 
 func (s *hyperLogLog) encode() []byte {

@@ -62,6 +62,22 @@ func TestRegistersMayBeWholeBytes(t *testing.T) {
 	require.Equal(t, unite([]byte(packed)).Bytes(), unite([]byte(unpacked)).Bytes())
 }
 
+func TestDenseRegistersOfEveryWidthUniteOneByOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for width := 1; width <= rankBits; width++ {
+		union, want := &hyperLogLog{}, make([]uint8, 1<<minPrecision)
+		for range 3 {
+			part := &hyperLogLog{precision: minPrecision, registers: make([]uint8, len(want))}
+			for i := range want {
+				part.registers[i] = uint8(random.IntN(1 << width))
+				want[i] = max(want[i], part.registers[i])
+			}
+			require.True(t, union.add(part.appendDense(part.header(width), width)))
+		}
+		require.Equal(t, want, union.registers, width)
+	}
+}
+
 func TestUnlikeSketchesHaveNoUnion(t *testing.T) {
 	pairs := sketchtest.Pairs(t)
 	parts := [][]byte{nil}
