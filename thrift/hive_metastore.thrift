@@ -2142,10 +2142,6 @@ service Calls {
       4: string col_name)
     throws (1: NoSuchObjectException missing, 2: MetaException meta, 3: InvalidInputException badInput,
       4: InvalidObjectException badObject)
-  TableStatsResult get_table_statistics_req(1: TableStatsRequest request)
-    throws (1: NoSuchObjectException missing, 2: MetaException meta)
-  PartitionsStatsResult get_partitions_statistics_req(1: PartitionsStatsRequest request)
-    throws (1: NoSuchObjectException missing, 2: MetaException meta)
   bool delete_table_column_statistics(1: string db_name, 2: string tbl_name, 3: string col_name,
       4: string engine)
     throws (1: NoSuchObjectException missing, 2: MetaException meta, 3: InvalidObjectException badObject,
@@ -2349,7 +2345,6 @@ service Calls {
   // ---- Notifications ----
 
   CurrentNotificationEventId get_current_notificationEventId()
-  NotificationEventResponse get_next_notification(1: NotificationEventRequest rqst)
   NotificationEventsCountResponse get_notification_events_count(1: NotificationEventsCountRequest rqst)
   FireEventResponse fire_listener_event(1: FireEventRequest rqst)
   WriteNotificationLogResponse add_write_notification_log(1: WriteNotificationLogRequest rqst)
@@ -2400,6 +2395,17 @@ service ThriftHiveMetastore extends Calls {
     throws (1: MetaException meta, 2: NoSuchObjectException missing, 3: InvalidObjectException badObject)
   PartitionsByExprResult get_partitions_by_expr(1: PartitionsByExprRequest req)
     throws (1: MetaException meta, 2: NoSuchObjectException missing)
+
+  // ---- Column statistics ----
+
+  TableStatsResult get_table_statistics_req(1: TableStatsRequest request)
+    throws (1: NoSuchObjectException missing, 2: MetaException meta)
+  PartitionsStatsResult get_partitions_statistics_req(1: PartitionsStatsRequest request)
+    throws (1: NoSuchObjectException missing, 2: MetaException meta)
+
+  // ---- Notifications ----
+
+  NotificationEventResponse get_next_notification(1: NotificationEventRequest rqst)
 
   // ---- Transactions ----
 

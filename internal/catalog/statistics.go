@@ -3,82 +3,112 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/apache/thrift/lib/go/thrift"
+
 	"metastore/internal/config"
 	"metastore/internal/store"
+	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
 
 // engineName fills in the engine of clients that know of none.
 func engineName(engine string) string { return cmp.Or(store.AsText(engine), "hive") }
 
-func statisticsColumns(columns []*hms.ColumnStatisticsObj) []string {
+func statisticsColumns(columns []store.Column) []string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		names[i] = column.ColName
+		names[i] = string(column.Name())
 	}
 	return names
 }
 
-// columnSet folds the column names of a request.
-func columnSet(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[strings.ToLower(name)] = true
+// askedColumns returns the column names of a request in order, each once.
+func askedColumns(names []string) []string {
+	folded := make([]string, len(names))
+	for i, name := range names {
+		folded[i] = strings.ToLower(name)
 	}
-	return set
+	slices.Sort(folded)
+	return slices.Compact(folded)
 }
 
 // keepColumns returns the statistics of the columns for which membership in names is as wanted.
-func keepColumns(s *store.Statistics, names map[string]bool, wanted bool) []*hms.ColumnStatisticsObj {
-	return slices.DeleteFunc(slices.Clone(s.Columns), func(column *hms.ColumnStatisticsObj) bool { return names[column.ColName] != wanted })
+func keepColumns(s *store.Statistics, names map[string]bool, wanted bool) []store.Column {
+	return slices.DeleteFunc(slices.Clone(s.Columns), func(column store.Column) bool { return names[string(column.Name())] != wanted })
 }
 
-func describe(t *store.Table, s *store.Statistics, columns []*hms.ColumnStatisticsObj) *hms.ColumnStatistics {
+// encodeStatistics returns an encoded ColumnStatistics.
+func encodeStatistics(t *store.Table, s *store.Statistics) ([]byte, error) {
+	const descField, columnsField, engineField = 1, 2, 4
 	desc := &hms.ColumnStatisticsDesc{
-		IsTblLevel: s.Partition == "", CatName: t.CatName, DbName: t.DbName, TableName: t.TableName, LastAnalyzed: &s.LastAnalyzed,
+		IsTblLevel: s.Partition == "", CatName: t.CatName, DbName: t.DbName, TableName: t.TableName,
+		PartName: wire.UnlessZero(s.Partition), LastAnalyzed: &s.LastAnalyzed,
 	}
-	if s.Partition != "" {
-		desc.PartName = &s.Partition
+	const usualRest = 256
+	encoded, err := wire.Append(wire.AppendField(make([]byte, 0, s.Size()+usualRest), thrift.STRUCT, descField), desc)
+	encoded = wire.AppendListField(encoded, columnsField, thrift.STRUCT, len(s.Columns))
+	for _, column := range s.Columns {
+		encoded = append(encoded, column...)
 	}
-	return &hms.ColumnStatistics{StatsDesc: desc, StatsObj: columns, Engine: &s.Engine}
+	return append(wire.AppendStringField(encoded, engineField, s.Engine), thrift.STOP), err
 }
 
-// statisticsToSend returns one engine's, with their sketches only if the session's settings ask for those.
-// They are large, and of no use to a planner.
-func statisticsToSend(ctx context.Context, r *store.Reader, t *store.Table, owners []string, engine string) ([]*store.Statistics, error) {
-	all, err := r.Statistics(t, owners, engineName(engine))
-	if SessionOf(ctx).Settings.On(config.FetchSketches) {
-		return all, err
+func describe(t *store.Table, s *store.Statistics) (*hms.ColumnStatistics, error) {
+	encoded, err := encodeStatistics(t, s)
+	if err != nil {
+		return nil, err
 	}
-	for _, s := range all {
-		for _, column := range s.Columns {
-			*sketchOf(column.StatsData) = nil
+	return wire.Decode[hms.ColumnStatistics](encoded)
+}
+
+// statisticsToSend returns some columns, named in order, with their sketches only if the session's settings ask for those.
+// They are large, and of no use to a planner.
+func statisticsToSend(s *store.Statistics, columns []string, sketches bool) *store.Statistics {
+	kept := make([]store.Column, 0, min(len(columns), len(s.Columns)))
+	for _, column := range s.Among(columns) {
+		if !sketches {
+			column = withoutSketch(column)
+		}
+		kept = append(kept, column)
+	}
+	return withColumns(s, kept)
+}
+
+func sendsSketches(ctx context.Context) bool { return SessionOf(ctx).Settings.On(config.FetchSketches) }
+
+// accurateStatistics returns, by owner, one engine's statistics that the parameters of the table or partitions vouch for.
+// The table's own are under "".
+func accurateStatistics(ctx context.Context, r *store.Reader, t *store.Table, owners map[string]parameters, engine string) (map[string]*hms.ColumnStatistics, error) {
+	all, err := r.Statistics(t, slices.Collect(maps.Keys(owners)), engineName(engine))
+	found := map[string]*hms.ColumnStatistics{}
+	for i := 0; i < len(all) && err == nil; i++ {
+		listed := owners[all[i].Partition].accurateColumns()
+		maps.DeleteFunc(listed, func(_ string, accurate bool) bool { return !accurate })
+		if s := statisticsToSend(all[i], slices.Sorted(maps.Keys(listed)), sendsSketches(ctx)); len(s.Columns) > 0 {
+			found[s.Partition], err = describe(t, s)
 		}
 	}
-	return all, err
+	return found, err
 }
 
-// accurateStatistics returns those that the parameters of their table or partition vouch for, or nil.
-func accurateStatistics(t *store.Table, s *store.Statistics, owner parameters) *hms.ColumnStatistics {
-	if columns := keepColumns(s, owner.accurateColumns(), true); len(columns) > 0 {
-		return describe(t, s, columns)
-	}
-	return nil
+func attachTableStatistics(ctx context.Context, r *store.Reader, t *store.Table, engine string) error {
+	found, err := accurateStatistics(ctx, r, t, map[string]parameters{"": t.Parameters}, engine)
+	t.ColStats = found[""]
+	return err
 }
 
 func attachStatistics(ctx context.Context, r *store.Reader, t *store.Table, partitions []*store.Partition, engine string) error {
-	all, err := statisticsToSend(ctx, r, t, store.PartitionNames(partitions), engine)
-	byName := map[string]*store.Statistics{}
-	for _, s := range all {
-		byName[s.Partition] = s
-	}
+	owners := make(map[string]parameters, len(partitions))
 	for _, p := range partitions {
-		if s := byName[p.Name]; s != nil {
-			p.ColStats = accurateStatistics(t, s, p.Parameters)
-		}
+		owners[p.Name] = p.Parameters
+	}
+	found, err := accurateStatistics(ctx, r, t, owners, engine)
+	for _, p := range partitions {
+		p.ColStats = found[p.Name]
 	}
 	return err
 }
@@ -108,29 +138,46 @@ func (s StatisticsScope) owners(t *store.Table) ([]string, error) {
 	return names, nil
 }
 
+// ColumnStatistics are those of a table or a partition. Nobody may change them.
+type ColumnStatistics = store.Statistics
+
 // Statistics returns those that exist in the scope, ordered by partition. Columns and partitions without any are left out.
-func (c *Catalog) Statistics(ctx context.Context, scope StatisticsScope) ([]*hms.ColumnStatistics, error) {
-	return readTable(ctx, c, scope.Table, func(r *store.Reader, t *store.Table) (found []*hms.ColumnStatistics, _ error) {
-		scope.Partitions = slices.DeleteFunc(slices.Clone(scope.Partitions), func(name string) bool {
-			_, err := PartitionRef{Name: name}.name(t)
-			return err != nil // No partition has such a name.
-		})
-		owners, err := scope.owners(t)
-		if err == nil {
-			owners, err = scope.Writes.seenOwners(r, t, owners)
-		}
-		if err != nil {
+func (c *Catalog) Statistics(ctx context.Context, scope StatisticsScope) ([]*ColumnStatistics, error) {
+	return readTable(ctx, c, scope.Table, func(r *store.Reader, t *store.Table) ([]*ColumnStatistics, error) { return scope.read(ctx, r, t) })
+}
+
+// DescribedStatistics returns the first of Statistics, if there is one, with the names of its owner.
+func (c *Catalog) DescribedStatistics(ctx context.Context, scope StatisticsScope) (*hms.ColumnStatistics, error) {
+	return readTable(ctx, c, scope.Table, func(r *store.Reader, t *store.Table) (*hms.ColumnStatistics, error) {
+		found, err := scope.read(ctx, r, t)
+		if len(found) == 0 || err != nil {
 			return nil, err
 		}
-		all, err := statisticsToSend(ctx, r, t, owners, scope.Engine)
-		wanted := columnSet(scope.Columns)
-		for _, s := range all {
-			if columns := keepColumns(s, wanted, true); len(columns) > 0 {
-				found = append(found, describe(t, s, columns))
-			}
-		}
-		return found, err
+		return describe(t, found[0])
 	})
+}
+
+func (s StatisticsScope) read(ctx context.Context, r *store.Reader, t *store.Table) (found []*store.Statistics, _ error) {
+	var owners []string
+	if s.Partitions == nil {
+		owners = []string{""}
+	}
+	for _, given := range s.Partitions {
+		if name, err := (PartitionRef{Name: given}).name(t); err == nil { // Otherwise no partition has such a name.
+			owners = append(owners, name)
+		}
+	}
+	owners, err := s.Writes.seenOwners(r, t, owners)
+	if err != nil {
+		return nil, err
+	}
+	columns, sketches := askedColumns(s.Columns), sendsSketches(ctx)
+	err = r.EachStatistics(t, owners, engineName(s.Engine), func(stored *store.Statistics) {
+		if sent := statisticsToSend(stored, columns, sketches); len(sent.Columns) > 0 {
+			found = append(found, sent)
+		}
+	})
+	return found, err
 }
 
 // dropColumnStatistics removes what every engine knows about columns that are gone. The table's own are under "".

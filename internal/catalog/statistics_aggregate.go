@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 func (c *Catalog) AggregateStatistics(ctx context.Context, scope StatisticsScope) (*hms.AggrStats, error) {
 	return readTable(ctx, c, scope.Table, func(r *store.Reader, t *store.Table) (*hms.AggrStats, error) {
 		a := newAggregation(t, scope)
-		seen, err := scope.Writes.seenOwners(r, t, slices.Collect(maps.Keys(a.positions)))
+		seen, err := scope.Writes.seenOwners(r, t, a.partitions)
 		if err == nil && len(a.columns) > 0 {
 			err = r.EachStatistics(t, seen, engineName(scope.Engine), a.add)
 		}
@@ -25,12 +24,14 @@ func (c *Catalog) AggregateStatistics(ctx context.Context, scope StatisticsScope
 }
 
 type aggregation struct {
-	positions map[string]int // of the partitions, by name
-	total     int
-	order     []string
-	// columns has more than one summary for a column whose type has changed without a cascade.
-	columns  map[string][]*typedSummary
-	complete int // partitions with all the columns
+	partitions []string
+	positions  map[string]int // of the partitions, by name
+	total      int
+	asked      []string // the columns as the call has them
+	columns    []string // in order
+	// summaries has more than one for a column whose type has changed without a cascade.
+	summaries [][]*typedSummary
+	complete  int // partitions with all the columns
 }
 
 type typedSummary struct {
@@ -39,19 +40,14 @@ type typedSummary struct {
 }
 
 func newAggregation(t *store.Table, scope StatisticsScope) *aggregation {
-	a := &aggregation{positions: map[string]int{}, columns: map[string][]*typedSummary{}}
+	a := &aggregation{positions: make(map[string]int, len(scope.Partitions)), asked: scope.Columns, columns: askedColumns(scope.Columns)}
+	a.summaries = make([][]*typedSummary, len(a.columns))
 	for _, given := range scope.Partitions {
 		name, err := PartitionRef{Name: given}.name(t)
 		if err != nil { // To Hive it is one more partition without statistics.
 			a.total++
 		} else if _, repeated := a.positions[name]; !repeated {
-			a.positions[name], a.total = a.total, a.total+1
-		}
-	}
-	for _, given := range scope.Columns {
-		name := strings.ToLower(given)
-		if _, repeated := a.columns[name]; !repeated {
-			a.order, a.columns[name] = append(a.order, name), nil
+			a.partitions, a.positions[name], a.total = append(a.partitions, name), a.total, a.total+1
 		}
 	}
 	return a
@@ -59,19 +55,13 @@ func newAggregation(t *store.Table, scope StatisticsScope) *aggregation {
 
 func (a *aggregation) add(s *store.Statistics) {
 	found, position := 0, a.positions[s.Partition]
-	for _, column := range s.Columns {
-		summaries, wanted := a.columns[column.ColName]
-		if !wanted {
-			continue
+	var f storedFigures
+	for i, column := range s.Among(a.columns) {
+		f.read(column)
+		typed := a.summaryOf(i, f.kind)
+		if typed.add(&f.figures, position); typed.colType != string(f.colType) {
+			typed.colType = string(f.colType)
 		}
-		f := figuresOf(column.StatsData)
-		i := slices.IndexFunc(summaries, func(s *typedSummary) bool { return s.kind == f.kind })
-		if i < 0 {
-			i, summaries = len(summaries), append(summaries, &typedSummary{})
-			a.columns[column.ColName] = summaries
-		}
-		summaries[i].add(f, *sketchOf(column.StatsData), position)
-		summaries[i].colType = column.ColType
 		found++
 	}
 	if found == len(a.columns) {
@@ -79,14 +69,28 @@ func (a *aggregation) add(s *store.Statistics) {
 	}
 }
 
+func (a *aggregation) summaryOf(column int, kind statisticsKind) *typedSummary {
+	for _, s := range a.summaries[column] {
+		if s.kind == kind {
+			return s
+		}
+	}
+	s := &typedSummary{}
+	a.summaries[column] = append(a.summaries[column], s)
+	return s
+}
+
+// result has the columns in the order of the call, each once.
 func (a *aggregation) result(t *store.Table, tuner float64) *hms.AggrStats {
 	types := typesOf(t.Sd.Cols)
 	result := &hms.AggrStats{PartsFound: int64(a.complete)}
-	for _, name := range a.order {
-		if summaries := a.columns[name]; len(summaries) > 0 {
+	for _, given := range a.asked {
+		name := strings.ToLower(given)
+		i, _ := slices.BinarySearch(a.columns, name)
+		if summaries := a.summaries[i]; len(summaries) > 0 {
 			s := summaries[max(0, slices.IndexFunc(summaries, func(s *typedSummary) bool { return strings.EqualFold(s.colType, types[name]) }))]
 			result.ColStats = append(result.ColStats, &hms.ColumnStatisticsObj{ColName: name, ColType: s.colType, StatsData: s.aggregated(a.total, tuner).data()})
-			result.PartsFound = min(result.PartsFound, int64(s.parts))
+			result.PartsFound, a.summaries[i] = min(result.PartsFound, int64(s.parts)), nil
 		}
 	}
 	return result
@@ -112,8 +116,8 @@ func guessDistinct(f figures, sum int64, tuner float64) int64 {
 	if f.kind != stringKind && sum >= 0 && tuner > 0 {
 		guess = int64(min(float64(guess)+(float64(sum)-float64(guess))*tuner, 1<<62))
 	}
-	if (f.kind == longKind || f.kind == dateKind) && f.low != nil && f.high != nil {
-		if room := f.high.whole - f.low.whole + 1; f.low.whole <= f.high.whole && room > 0 { // Unless it overflows.
+	if (f.kind == longKind || f.kind == dateKind) && f.low.form != absent && f.high.form != absent {
+		if room := f.high.order - f.low.order + 1; f.low.order <= f.high.order && room > 0 { // Unless it overflows.
 			guess = min(guess, room)
 		}
 	}

@@ -1,23 +1,25 @@
 package catalog
 
 import (
-	"cmp"
-	"math/big"
+	"encoding/binary"
+	"math"
+	"slices"
 
-	"github.com/shopspring/decimal"
+	"github.com/apache/thrift/lib/go/thrift"
 
+	"metastore/internal/store"
 	"metastore/thrift/hms"
 )
 
-// statisticsKind says which member of the union ColumnStatisticsData is set.
-type statisticsKind int
+// statisticsKind is the id of the member that is set in the union ColumnStatisticsData.
+type statisticsKind uint8
 
 const (
-	booleanKind statisticsKind = iota
-	stringKind
-	binaryKind
+	booleanKind statisticsKind = iota + 1
 	longKind
 	doubleKind
+	stringKind
+	binaryKind
 	decimalKind
 	dateKind
 	timestampKind
@@ -26,138 +28,154 @@ const (
 // figures are the statistics of a column in one form for all kinds. Those that a kind lacks are zero.
 type figures struct {
 	kind statisticsKind
-	// low and high are nil where a column has only nulls. A negative count is unknown.
-	low, high                      *number
+	// low and high are absent where a column has only nulls. A negative count is unknown.
+	low, high                      number
 	nulls, trues, falses, distinct int64
 	maxLength                      int64
 	averageLength                  float64
+	// sketch is that of the distinct values, or nil.
+	sketch []byte
 }
 
-// number is a figure that can be ordered. Only one of its fields is in use.
-type number struct {
-	whole int64
-	real  float64
-	exact *decimal.Decimal
+// storedFigures are figures as they were read from a stored column.
+type storedFigures struct {
+	figures
+	colType   []byte
+	sketchEnd int // in the column
 }
 
-func (n number) compare(other number) int {
-	if n.exact != nil {
-		return n.exact.Cmp(*other.exact)
-	}
-	// Negated, so that NaN is the greatest, as it is to the engines.
-	return cmp.Or(cmp.Compare(n.whole, other.whole), cmp.Compare(-other.real, -n.real))
+// Sizes in Thrift's binary protocol.
+const (
+	fieldHeader  = 3
+	stringHeader = fieldHeader + 4
+	numberField  = fieldHeader + 8
+)
+
+// Field ids that the kinds have in common. The first two hold the bounds, or what a kind has in their place.
+const (
+	firstField = iota + 1
+	secondField
+	nullsField
+	distinctField
+	histogramField = 6
+)
+
+func cutString(field []byte) (value, rest []byte) {
+	end := stringHeader + int(binary.BigEndian.Uint32(field[fieldHeader:]))
+	return field[stringHeader:end], field[end:]
 }
 
-// figuresOf takes data of exactly one kind, as all that are stored are.
-func figuresOf(data *hms.ColumnStatisticsData) figures {
-	if s := data.BooleanStats; s != nil {
-		return figures{kind: booleanKind, nulls: s.NumNulls, trues: s.NumTrues, falses: s.NumFalses}
-	}
-	if s := data.StringStats; s != nil {
-		return figures{kind: stringKind, nulls: s.NumNulls, distinct: s.NumDVs, maxLength: s.MaxColLen, averageLength: s.AvgColLen}
-	}
-	if s := data.BinaryStats; s != nil {
-		return figures{kind: binaryKind, nulls: s.NumNulls, maxLength: s.MaxColLen, averageLength: s.AvgColLen}
-	}
-	if s := data.LongStats; s != nil {
-		return ranged(longKind, s.LowValue, s.HighValue, s.NumNulls, s.NumDVs, func(v int64) number { return number{whole: v} })
-	}
-	if s := data.DoubleStats; s != nil {
-		return ranged(doubleKind, s.LowValue, s.HighValue, s.NumNulls, s.NumDVs, func(v float64) number { return number{real: v} })
-	}
-	if s := data.DecimalStats; s != nil {
-		return ranged(decimalKind, s.LowValue, s.HighValue, s.NumNulls, s.NumDVs, fromDecimal)
-	}
-	if s := data.DateStats; s != nil {
-		return ranged(dateKind, s.LowValue, s.HighValue, s.NumNulls, s.NumDVs, func(v hms.Date) number { return number{whole: v.DaysSinceEpoch} })
-	}
-	s := data.TimestampStats
-	return ranged(timestampKind, s.LowValue, s.HighValue, s.NumNulls, s.NumDVs, func(v hms.Timestamp) number { return number{whole: v.SecondsSinceEpoch} })
+func figuresOf(column store.Column) (f storedFigures) {
+	f.read(column)
+	return f
 }
 
-func ranged[T any](kind statisticsKind, low, high *T, nulls, distinct int64, convert func(T) number) figures {
-	return figures{kind: kind, low: convertBound(low, convert), high: convertBound(high, convert), nulls: nulls, distinct: distinct}
+// read takes the bytes as they are, as an aggregate would spend nearly all its time on decoding them.
+// A stored column has its name, its type and exactly one kind of data, in that order.
+func (f *storedFigures) read(column store.Column) {
+	_, rest := cutString(column)
+	*f = storedFigures{}
+	f.colType, rest = cutString(rest)
+	f.kind, rest = statisticsKind(rest[2*fieldHeader-1]), rest[2*fieldHeader:]
+	for rest[0] != thrift.STOP {
+		switch id := rest[fieldHeader-1]; thrift.TType(rest[0]) {
+		case thrift.STRING:
+			var value []byte
+			if value, rest = cutString(rest); id != histogramField {
+				f.sketch, f.sketchEnd = value, len(column)-len(rest)
+			}
+		case thrift.STRUCT:
+			rest = f.readBound(id, rest[fieldHeader:])
+		default:
+			f.set(id, int64(binary.BigEndian.Uint64(rest[fieldHeader:])))
+			rest = rest[numberField:]
+		}
+	}
 }
 
-func convertBound[From, To any](bound *From, convert func(From) To) *To {
-	if bound == nil {
-		return nil
+func (f *figures) bound(id byte) *number {
+	if id == firstField {
+		return &f.low
 	}
-	return new(convert(*bound))
+	return &f.high
+}
+
+// readBound reads a Date, a Timestamp or a Decimal.
+func (f *figures) readBound(id byte, fields []byte) (rest []byte) {
+	if f.kind != decimalKind {
+		*f.bound(id) = wholeNumber(int64(binary.BigEndian.Uint64(fields[fieldHeader:])))
+		return fields[numberField+1:]
+	}
+	unscaled, rest := cutString(fields)
+	*f.bound(id) = decimalNumber(unscaled, int16(binary.BigEndian.Uint16(rest[fieldHeader:])))
+	return rest[fieldHeader+2+1:]
+}
+
+// set takes an integer, or the bits of a double.
+func (f *figures) set(id byte, value int64) {
+	switch {
+	case id == nullsField:
+		f.nulls = value
+	case id == distinctField:
+		f.distinct = value
+	case f.kind == longKind:
+		*f.bound(id) = wholeNumber(value)
+	case f.kind == doubleKind:
+		*f.bound(id) = realNumber(math.Float64frombits(uint64(value)))
+	case f.kind == booleanKind && id == firstField:
+		f.trues = value
+	case f.kind == booleanKind:
+		f.falses = value
+	case id == firstField:
+		f.maxLength = value
+	default:
+		f.averageLength = math.Float64frombits(uint64(value))
+	}
+}
+
+func withoutSketch(column store.Column) store.Column {
+	f := figuresOf(column)
+	if f.sketch == nil {
+		return column
+	}
+	return slices.Concat(column[:f.sketchEnd-len(f.sketch)-stringHeader], column[f.sketchEnd:])
 }
 
 func bounds[T any](f figures, convert func(number) T) (low, high *T) {
-	return convertBound(f.low, convert), convertBound(f.high, convert)
+	if f.low.form != absent {
+		low = new(convert(f.low))
+	}
+	if f.high.form != absent {
+		high = new(convert(f.high))
+	}
+	return low, high
 }
 
-// data is the reverse of figuresOf.
+// data returns the figures as clients get them.
 func (f figures) data() *hms.ColumnStatisticsData {
 	var d hms.ColumnStatisticsData
 	switch f.kind {
 	case booleanKind:
-		d.BooleanStats = &hms.BooleanColumnStatsData{NumNulls: f.nulls, NumTrues: f.trues, NumFalses: f.falses}
+		d.BooleanStats = &hms.BooleanColumnStatsData{NumNulls: f.nulls, NumTrues: f.trues, NumFalses: f.falses, BitVectors: f.sketch}
 	case stringKind:
-		d.StringStats = &hms.StringColumnStatsData{NumNulls: f.nulls, NumDVs: f.distinct, MaxColLen: f.maxLength, AvgColLen: f.averageLength}
+		d.StringStats = &hms.StringColumnStatsData{NumNulls: f.nulls, NumDVs: f.distinct, MaxColLen: f.maxLength, AvgColLen: f.averageLength, BitVectors: f.sketch}
 	case binaryKind:
-		d.BinaryStats = &hms.BinaryColumnStatsData{NumNulls: f.nulls, MaxColLen: f.maxLength, AvgColLen: f.averageLength}
+		d.BinaryStats = &hms.BinaryColumnStatsData{NumNulls: f.nulls, MaxColLen: f.maxLength, AvgColLen: f.averageLength, BitVectors: f.sketch}
 	case longKind:
-		low, high := bounds(f, func(n number) int64 { return n.whole })
-		d.LongStats = &hms.LongColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct}
+		low, high := bounds(f, func(n number) int64 { return n.order })
+		d.LongStats = &hms.LongColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct, BitVectors: f.sketch}
 	case doubleKind:
-		low, high := bounds(f, func(n number) float64 { return n.real })
-		d.DoubleStats = &hms.DoubleColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct}
+		low, high := bounds(f, number.real)
+		d.DoubleStats = &hms.DoubleColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct, BitVectors: f.sketch}
 	case decimalKind:
-		low, high := bounds(f, toDecimal)
-		d.DecimalStats = &hms.DecimalColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct}
+		low, high := bounds(f, number.decimal)
+		d.DecimalStats = &hms.DecimalColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct, BitVectors: f.sketch}
 	case dateKind:
-		low, high := bounds(f, func(n number) hms.Date { return hms.Date{DaysSinceEpoch: n.whole} })
-		d.DateStats = &hms.DateColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct}
+		low, high := bounds(f, func(n number) hms.Date { return hms.Date{DaysSinceEpoch: n.order} })
+		d.DateStats = &hms.DateColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct, BitVectors: f.sketch}
 	case timestampKind:
-		low, high := bounds(f, func(n number) hms.Timestamp { return hms.Timestamp{SecondsSinceEpoch: n.whole} })
-		d.TimestampStats = &hms.TimestampColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct}
+		low, high := bounds(f, func(n number) hms.Timestamp { return hms.Timestamp{SecondsSinceEpoch: n.order} })
+		d.TimestampStats = &hms.TimestampColumnStatsData{LowValue: low, HighValue: high, NumNulls: f.nulls, NumDVs: f.distinct, BitVectors: f.sketch}
 	}
 	return &d
-}
-
-// sketchOf returns the field that holds the sketch of the distinct values.
-func sketchOf(data *hms.ColumnStatisticsData) *[]byte {
-	switch {
-	case data.BooleanStats != nil:
-		return &data.BooleanStats.BitVectors
-	case data.StringStats != nil:
-		return &data.StringStats.BitVectors
-	case data.BinaryStats != nil:
-		return &data.BinaryStats.BitVectors
-	case data.LongStats != nil:
-		return &data.LongStats.BitVectors
-	case data.DoubleStats != nil:
-		return &data.DoubleStats.BitVectors
-	case data.DecimalStats != nil:
-		return &data.DecimalStats.BitVectors
-	case data.DateStats != nil:
-		return &data.DateStats.BitVectors
-	default:
-		return &data.TimestampStats.BitVectors
-	}
-}
-
-// fromDecimal reads the unscaled value as Java writes it, in big-endian two's complement.
-func fromDecimal(d hms.Decimal) number {
-	unscaled := new(big.Int).SetBytes(d.Unscaled)
-	if len(d.Unscaled) > 0 && d.Unscaled[0] >= 0x80 {
-		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), uint(8*len(d.Unscaled))))
-	}
-	return number{exact: new(decimal.NewFromBigInt(unscaled, -int32(d.Scale)))}
-}
-
-func toDecimal(n number) hms.Decimal {
-	magnitude, fill := n.exact.Coefficient(), byte(0)
-	if magnitude.Sign() < 0 {
-		magnitude, fill = magnitude.Not(magnitude), 0xff
-	}
-	unscaled := magnitude.FillBytes(make([]byte, magnitude.BitLen()/8+1))
-	for i := range unscaled {
-		unscaled[i] ^= fill
-	}
-	return hms.Decimal{Unscaled: unscaled, Scale: int16(-n.exact.Exponent())}
 }

@@ -1,6 +1,9 @@
 package catalog
 
-import "metastore/thrift/hms"
+import (
+	"metastore/internal/store"
+	"metastore/thrift/hms"
+)
 
 // Merging says whether new statistics replace those stored, or describe rows that were inserted.
 type Merging int
@@ -18,48 +21,48 @@ const (
 
 // priorColumn is what is known of a column before a write.
 type priorColumn struct {
-	stored *hms.ColumnStatisticsObj // by the engine that writes, or nil
-	listed bool                     // as accurate
+	stored store.Column // by the engine that writes, or nil
+	listed bool         // as accurate
 	// measured says that some engine has statistics. Hive lists the columns of an empty table without any.
 	measured bool
 }
 
 // apply returns what is to be stored for a column, or nil to leave it, and whether that is accurate.
-func (m Merging) apply(prior priorColumn, update *hms.ColumnStatisticsObj) (_ *hms.ColumnStatisticsObj, accurate bool) {
+func (m Merging) apply(prior priorColumn, update store.Column) (_ store.Column, accurate bool, _ error) {
 	if m == Replace {
-		return update, true
+		return update, true, nil
 	}
 	accurate = prior.listed && (prior.stored != nil || !prior.measured)
 	switch {
 	case !accurate && m == MergeAccurate:
-		return nil, false
+		return nil, false, nil
 	case prior.stored == nil:
-		return update, accurate
+		return update, accurate, nil
 	}
-	old, added := figuresOf(prior.stored.StatsData), figuresOf(update.StatsData)
+	old, added := figuresOf(prior.stored), figuresOf(update)
 	if old.kind != added.kind {
-		return nil, false
+		return nil, false, nil
 	}
-	result := &hms.ColumnStatisticsObj{ColName: update.ColName, ColType: update.ColType, StatsData: merged(prior.stored.StatsData, update.StatsData)}
-	return result, accurate && !old.lacksRange() && !added.lacksRange()
+	result, err := store.EncodeColumn(&hms.ColumnStatisticsObj{
+		ColName: string(update.Name()), ColType: string(added.colType), StatsData: merged(&old.figures, &added.figures).data(),
+	})
+	return result, accurate && !old.lacksRange() && !added.lacksRange(), err
 }
 
 // lacksRange reports values whose bounds were left out. Hive counts one distinct value where all are null.
 func (f figures) lacksRange() bool {
-	return f.kind != stringKind && f.distinct > 1 && (f.low == nil || f.high == nil)
+	return f.kind != stringKind && f.distinct > 1 && (f.low.form == absent || f.high.form == absent)
 }
 
 // merged returns the statistics of the rows of a and b together. A histogram describes only a part, and is
 // dropped. So are sketches that have no union, and the distinct count is then the larger one.
-func merged(a, b *hms.ColumnStatisticsData) *hms.ColumnStatisticsData {
+func merged(a, b *figures) figures {
 	var s summary
-	s.add(figuresOf(a), *sketchOf(a), 0)
-	s.add(figuresOf(b), *sketchOf(b), 1)
+	s.add(a, 0)
+	s.add(b, 1)
 	f := s.figures(s.parts)
 	if united, ok := s.sketches.Estimate(); ok {
-		f.distinct = united
+		f.distinct, f.sketch = united, s.sketches.Bytes()
 	}
-	data := f.data()
-	*sketchOf(data) = s.sketches.Bytes()
-	return data
+	return f
 }

@@ -1,12 +1,12 @@
 package catalog
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
 
 	"metastore/internal/store"
-	"metastore/thrift/hms"
 )
 
 // statisticsOwners are a table, under the name "", or some of its partitions, while their column statistics change.
@@ -74,28 +74,31 @@ func (o *statisticsOwner) measured() map[string]bool {
 	names := map[string]bool{}
 	for _, s := range o.engines {
 		for _, column := range s.Columns {
-			names[column.ColName] = true
+			names[string(column.Name())] = true
 		}
 	}
 	return names
 }
 
 // write returns the columns that it has written, as they are to be stored.
-func (o *statisticsOwner) write(update *store.Statistics, merging Merging) *store.Statistics {
+func (o *statisticsOwner) write(update *store.Statistics, merging Merging) (*store.Statistics, error) {
 	columns := columnsByName(cmp.Or(o.engines[update.Engine], &store.Statistics{}).Columns)
 	listed, measured := o.parameters.accurateColumns(), o.measured()
-	var written []*hms.ColumnStatisticsObj
+	var written []store.Column
 	var fresh, stale []string
 	for _, column := range update.Columns {
-		name := column.ColName
-		result, accurate := merging.apply(priorColumn{columns[name], listed[name], measured[name]}, column)
+		name := string(column.Name())
+		result, accurate, err := merging.apply(priorColumn{columns[name], listed[name], measured[name]}, column)
+		if err != nil {
+			return nil, err
+		}
 		if result != nil {
 			columns[name], written = result, append(written, result)
 		}
-		if accurate {
-			fresh = append(fresh, name)
-		} else {
+		if !accurate {
 			stale = append(stale, name)
+		} else if !listed[name] {
+			fresh = append(fresh, name)
 		}
 	}
 	if len(written) > 0 {
@@ -103,7 +106,7 @@ func (o *statisticsOwner) write(update *store.Statistics, merging Merging) *stor
 	}
 	o.parameters.markAccurate(fresh)
 	o.parameters.markInaccurate(stale)
-	return withColumns(update, written)
+	return withColumns(update, written), nil
 }
 
 // remove takes out the named columns, or else all, of one engine, or else all, and returns what it has removed.
@@ -122,24 +125,24 @@ func (o *statisticsOwner) remove(engine string, named map[string]bool) (removed 
 	return removed
 }
 
-func (o *statisticsOwner) put(s *store.Statistics, columns []*hms.ColumnStatisticsObj) {
+func (o *statisticsOwner) put(s *store.Statistics, columns []store.Column) {
 	o.engines[s.Engine], o.changed[s.Engine] = withColumns(s, columns), true
 }
 
-func withColumns(s *store.Statistics, columns []*hms.ColumnStatisticsObj) *store.Statistics {
+func withColumns(s *store.Statistics, columns []store.Column) *store.Statistics {
 	copied := *s
 	copied.Columns = columns
 	return &copied
 }
 
-func columnsByName(columns []*hms.ColumnStatisticsObj) map[string]*hms.ColumnStatisticsObj {
-	byName := make(map[string]*hms.ColumnStatisticsObj, len(columns))
+func columnsByName(columns []store.Column) map[string]store.Column {
+	byName := make(map[string]store.Column, len(columns))
 	for _, column := range columns {
-		byName[column.ColName] = column
+		byName[string(column.Name())] = column
 	}
 	return byName
 }
 
-func sortedColumns(byName map[string]*hms.ColumnStatisticsObj) []*hms.ColumnStatisticsObj {
-	return slices.SortedFunc(maps.Values(byName), func(a, b *hms.ColumnStatisticsObj) int { return cmp.Compare(a.ColName, b.ColName) })
+func sortedColumns(byName map[string]store.Column) []store.Column {
+	return slices.SortedFunc(maps.Values(byName), func(a, b store.Column) int { return bytes.Compare(a.Name(), b.Name()) })
 }

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/shopspring/decimal"
@@ -20,21 +19,22 @@ type summary struct {
 	sketches                                      sketch.Union
 }
 
-// add takes in the part that stands at a position in the row of all parts, with its sketch if it has one.
-func (s *summary) add(f figures, distinctValues []byte, position int) {
+// add takes in the part that stands at a position in the row of all parts.
+func (s *summary) add(f *figures, position int) {
 	s.kind, s.parts = f.kind, s.parts+1
-	if f.low != nil {
-		s.low.add(*f.low, position)
+	switch f.kind {
+	case booleanKind:
+		s.trues, s.falses = addCounts(s.trues, f.trues), addCounts(s.falses, f.falses)
+	case stringKind, binaryKind:
+		s.maxLength.add(new(wholeNumber(f.maxLength)), position)
+		s.averageLength.add(new(realNumber(f.averageLength)), position)
+	default:
+		s.low.add(&f.low, position)
+		s.high.add(&f.high, position)
 	}
-	if f.high != nil {
-		s.high.add(*f.high, position)
-	}
-	s.distinct.add(number{whole: f.distinct}, position)
-	s.maxLength.add(number{whole: f.maxLength}, position)
-	s.averageLength.add(number{real: f.averageLength}, position)
-	s.nulls, s.trues, s.falses = addCounts(s.nulls, f.nulls), addCounts(s.trues, f.trues), addCounts(s.falses, f.falses)
-	s.distinctSum = addCounts(s.distinctSum, f.distinct)
-	s.sketches.Add(distinctValues)
+	s.distinct.add(new(wholeNumber(f.distinct)), position)
+	s.nulls, s.distinctSum = addCounts(s.nulls, f.nulls), addCounts(s.distinctSum, f.distinct)
+	s.sketches.Add(f.sketch)
 }
 
 // figures returns those of a row of this many parts, extrapolated if it is more than were added.
@@ -47,12 +47,12 @@ func (s *summary) figures(total int) figures {
 	return figures{
 		kind: s.kind, low: s.low.minimum(last), high: s.high.maximum(last),
 		nulls: s.scaled(s.nulls, total), trues: s.scaled(s.trues, total), falses: s.scaled(s.falses, total),
-		distinct: s.distinct.maximum(last).whole, maxLength: s.maxLength.maximum(last).whole, averageLength: s.averageLength.maximum(last).real,
+		distinct: s.distinct.maximum(last).order, maxLength: s.maxLength.maximum(last).order, averageLength: s.averageLength.maximum(last).real(),
 	}
 }
 
 func (s *summary) scaled(count int64, total int) int64 {
-	if count <= 0 {
+	if count <= 0 || total == s.parts {
 		return count
 	}
 	return nearestInt64(proportion(decimal.NewFromInt(count), total, s.parts))
@@ -68,7 +68,6 @@ func addCounts(a, b int64) int64 {
 
 // trend holds the least and the greatest value of one figure. Hive extrapolates along the line through the two.
 type trend struct {
-	seen            bool
 	least, greatest point
 }
 
@@ -77,56 +76,55 @@ type point struct {
 	position int
 }
 
-func (p point) compare(other point) int {
-	return cmp.Or(p.value.compare(other.value), cmp.Compare(p.position, other.position))
-}
-
-func (t *trend) add(value number, position int) {
-	switch p := (point{value, position}); {
-	case !t.seen:
-		t.seen, t.least, t.greatest = true, p, p
-	case p.compare(t.least) < 0:
-		t.least = p
-	case p.compare(t.greatest) > 0:
-		t.greatest = p
+// add orders equal values by their positions.
+func (t *trend) add(value *number, position int) {
+	if value.form == absent {
+		return
+	}
+	if t.least.value.form == absent {
+		t.least, t.greatest = point{*value, position}, point{*value, position}
+	} else if a, b := value.comparable(&t.greatest.value); a > b || a == b && position > t.greatest.position {
+		t.greatest.value, t.greatest.position = *value, position
+	} else if a, b := value.comparable(&t.least.value); a < b || a == b && position < t.least.position {
+		t.least.value, t.least.position = *value, position
 	}
 }
 
 // observedOnly is given for the last position to prevent extrapolation.
 const observedOnly = -1
 
-func (t *trend) minimum(last int) *number { return t.extreme(t.greatest, t.least, last) }
-func (t *trend) maximum(last int) *number { return t.extreme(t.least, t.greatest, last) }
+func (t *trend) minimum(last int) number { return t.extreme(t.greatest, t.least, last) }
+func (t *trend) maximum(last int) number { return t.extreme(t.least, t.greatest, last) }
 
 // extreme follows the line from one point through the other, to position 0 or last.
-func (t *trend) extreme(from, through point, last int) *number {
+func (t *trend) extreme(from, through point, last int) number {
 	switch {
-	case !t.seen:
-		return nil
 	case last == observedOnly || from.position == through.position:
-		return &through.value
+		return through.value
 	case from.position < through.position:
-		return new(extend(from.value, through.value, last-from.position, through.position-from.position))
+		return extend(from.value, through.value, last-from.position, through.position-from.position)
 	default:
-		return new(extend(from.value, through.value, from.position, from.position-through.position))
+		return extend(from.value, through.value, from.position, from.position-through.position)
 	}
 }
 
 // extend returns from + (through - from) * length / step, or through if a client could not hold that.
 func extend(from, through number, length, step int) number {
 	const maxDigits = 38
-	if from.exact != nil {
-		if exact := from.exact.Add(proportion(through.exact.Sub(*from.exact), length, step)); exact.NumDigits() <= maxDigits {
-			return number{exact: &exact}
+	if from.form == realForm {
+		if double := from.real() + (through.real()-from.real())*float64(length)/float64(step); !math.IsNaN(double) && !math.IsInf(double, 0) {
+			return realNumber(double)
 		}
 		return through
 	}
-	double := from.real + (through.real-from.real)*float64(length)/float64(step)
-	if math.IsNaN(double) || math.IsInf(double, 0) {
+	switch exact := from.exact().Add(proportion(through.exact().Sub(from.exact()), length, step)); {
+	case from.form == wholeForm:
+		return wholeNumber(nearestInt64(exact))
+	case exact.NumDigits() <= maxDigits:
+		return exactNumber(exact)
+	default:
 		return through
 	}
-	start := decimal.NewFromInt(from.whole)
-	return number{real: double, whole: nearestInt64(start.Add(proportion(decimal.NewFromInt(through.whole).Sub(start), length, step)))}
 }
 
 // proportion returns d * numerator / denominator, cut off at the scale of d.

@@ -8,26 +8,29 @@ import (
 	"strings"
 
 	"metastore/internal/store"
-	"metastore/internal/wire"
 	"metastore/thrift/hms"
 	"metastore/thrift/records"
 )
 
 // normalizeStatistics checks the statistics of a request against their table, and returns their stored form.
-func normalizeStatistics(t *store.Table, partition, engine string, columns []*hms.ColumnStatisticsObj) (*store.Statistics, error) {
+func normalizeStatistics(t *store.Table, partition, engine string, columns []*hms.ColumnStatisticsObj) (_ *store.Statistics, err error) {
 	if engine = engineName(engine); len(engine) > maxNameLength {
 		return nil, Refused.Errorf("the engine's name is longer than %d bytes", maxNameLength)
 	}
 	known := setOf(store.ColumnNames(t.Sd.Cols))
-	for _, column := range columns {
+	s := &store.Statistics{Partition: partition, Engine: engine, LastAnalyzed: int64(now()), Columns: make([]store.Column, len(columns))}
+	for i, column := range columns {
 		if column.ColName = strings.ToLower(column.ColName); !known[column.ColName] {
 			return nil, Refused.Errorf("Column %.300s doesn't exist in table %s", column.ColName, displayTable(t.Name()))
 		}
 		if column.StatsData.CountSetFieldsColumnStatisticsData() != 1 {
 			return nil, Refused.Errorf("the statistics of column %s must be of exactly one kind", column.ColName)
 		}
+		if s.Columns[i], err = store.EncodeColumn(column); err != nil {
+			return nil, err
+		}
 	}
-	return &store.Statistics{Partition: partition, Engine: engine, LastAnalyzed: int64(now()), Columns: columns}, nil
+	return s, nil
 }
 
 // takeEmbedded removes the statistics from a new table or partition, and returns them for storing beside it.
@@ -115,7 +118,11 @@ func (op *operation) writeStatistics(tx *store.Tx, t *store.Table, updates []*st
 	}
 	var written []*store.Statistics
 	for _, update := range updates {
-		if s := owners.byName[update.Partition].write(update, options.Merging); len(s.Columns) > 0 {
+		s, err := owners.byName[update.Partition].write(update, options.Merging)
+		if err != nil {
+			return err
+		}
+		if len(s.Columns) > 0 {
 			written = append(written, s)
 		}
 	}
@@ -141,7 +148,7 @@ func (c *Catalog) DeleteStatistics(ctx context.Context, scope StatisticsScope) e
 			return err
 		}
 		var removed []*store.Statistics
-		columns := columnSet(scope.Columns)
+		columns := setOf(askedColumns(scope.Columns))
 		for _, name := range owners.names {
 			removed = append(removed, owners.byName[name].remove(store.AsText(scope.Engine), columns)...)
 		}
@@ -161,7 +168,7 @@ func (c *Catalog) DeleteStatistics(ctx context.Context, scope StatisticsScope) e
 func (op *operation) recordStatistics(tx *store.Tx, verb string, t *store.Table, changed []*store.Statistics) error {
 	change := &records.Change{After: t.Encoded}
 	for _, s := range changed {
-		encoded, err := wire.Encode(describe(t, s, s.Columns))
+		encoded, err := encodeStatistics(t, s)
 		if err != nil {
 			return err
 		}

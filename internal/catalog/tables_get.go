@@ -66,12 +66,8 @@ func (reader TableReader) encode(ctx context.Context, r *store.Reader, t *store.
 		t.IsStatsCompliant = new(reader.Writes.hide(t, t.WriteId, t.Parameters))
 	}
 	if reader.Capabilities.describe(t); reader.WithStatistics {
-		all, err := statisticsToSend(ctx, r, t, []string{""}, reader.Engine)
-		if err != nil {
+		if err := attachTableStatistics(ctx, r, t, reader.Engine); err != nil {
 			return nil, err
-		}
-		for _, s := range all {
-			t.ColStats = accurateStatistics(t, s, t.Parameters)
 		}
 	}
 	return wire.Encode(t.Table)

@@ -31,6 +31,10 @@ func (h *Handler) encodedMethods() map[string]method {
 		"get_partitions_by_names":         encoded(hms.NewThriftHiveMetastoreGetPartitionsByNamesArgs, h.getPartitionsByNames),
 		"get_partitions_by_names_req":     encoded(hms.NewThriftHiveMetastoreGetPartitionsByNamesReqArgs, h.getPartitionsByNamesReq),
 
+		"get_table_statistics_req":      encoded(hms.NewThriftHiveMetastoreGetTableStatisticsReqArgs, h.getTableStatisticsReq),
+		"get_partitions_statistics_req": encoded(hms.NewThriftHiveMetastoreGetPartitionsStatisticsReqArgs, h.getPartitionsStatisticsReq),
+		"get_next_notification":         encoded(hms.NewThriftHiveMetastoreGetNextNotificationArgs, h.getNextNotification),
+
 		// No generated struct can hold the reply to these.
 		"get_open_txns":     encoded(hms.NewThriftHiveMetastoreGetOpenTxnsArgs, h.getOpenTxns),
 		"get_open_txns_req": encoded(hms.NewThriftHiveMetastoreGetOpenTxnsReqArgs, h.getOpenTxnsReq),

@@ -2,9 +2,11 @@ package rpc
 
 import (
 	"context"
+	"io"
 	"math"
 
 	"metastore/internal/catalog"
+	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
 
@@ -13,14 +15,24 @@ func (h *Handler) GetCurrentNotificationEventId(ctx context.Context) (*hms.Curre
 	return &hms.CurrentNotificationEventId{EventId: id}, err
 }
 
-func (h *Handler) GetNextNotification(ctx context.Context, req *hms.NotificationEventRequest) (*hms.NotificationEventResponse, error) {
+func (h *Handler) getNextNotification(ctx context.Context, args *hms.ThriftHiveMetastoreGetNextNotificationArgs) (value, error) {
+	req := args.Rqst
 	if req == nil {
 		return nil, noRequest()
 	}
 	selection := catalog.EventQuery{After: req.LastEvent, Tables: req.TableNames, Types: req.EventTypeList, NotTypes: req.EventTypeSkipList}
 	selection.Catalog, selection.Database = req.GetCatName(), req.GetDbName()
 	events, err := h.core.Events(ctx, selection, int(req.GetMaxEvents()))
-	return &hms.NotificationEventResponse{Events: events}, err
+	// One at a time, as the messages together may take many megabytes.
+	return response(listValue(len(events), func(w io.Writer) (err error) {
+		var encoded []byte
+		for i := 0; i < len(events) && err == nil; i++ {
+			if encoded, err = wire.Append(encoded[:0], events[i]); err == nil {
+				_, err = w.Write(encoded)
+			}
+		}
+		return err
+	}), err)
 }
 
 func (h *Handler) GetNotificationEventsCount(ctx context.Context, req *hms.NotificationEventsCountRequest) (*hms.NotificationEventsCountResponse, error) {

@@ -2,8 +2,14 @@ package rpc
 
 import (
 	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/apache/thrift/lib/go/thrift"
 
 	"metastore/internal/catalog"
+	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
 
@@ -46,11 +52,7 @@ func (h *Handler) UpdatePartitionColumnStatisticsReq(ctx context.Context, req *h
 
 // oneColumn returns no result for a column without statistics, as Hive does.
 func (h *Handler) oneColumn(ctx context.Context, name catalog.TableName, partitions []string, column string) (*hms.ColumnStatistics, error) {
-	found, err := h.core.Statistics(ctx, catalog.StatisticsScope{Table: name, Partitions: partitions, Columns: []string{column}})
-	if len(found) == 0 {
-		return nil, err
-	}
-	return found[0], err
+	return h.core.DescribedStatistics(ctx, catalog.StatisticsScope{Table: name, Partitions: partitions, Columns: []string{column}})
 }
 
 func (h *Handler) GetTableColumnStatistics(ctx context.Context, db, table, column string) (*hms.ColumnStatistics, error) {
@@ -61,7 +63,8 @@ func (h *Handler) GetPartitionColumnStatistics(ctx context.Context, db, table, p
 	return h.oneColumn(ctx, tableName("", db, table), []string{partition}, column)
 }
 
-func (h *Handler) GetTableStatisticsReq(ctx context.Context, req *hms.TableStatsRequest) (*hms.TableStatsResult_, error) {
+func (h *Handler) getTableStatisticsReq(ctx context.Context, args *hms.ThriftHiveMetastoreGetTableStatisticsReqArgs) (value, error) {
+	req := args.Request
 	if req == nil {
 		return nil, noRequest()
 	}
@@ -69,9 +72,18 @@ func (h *Handler) GetTableStatisticsReq(ctx context.Context, req *hms.TableStats
 		Table: tableName(req.GetCatName(), req.DbName, req.TblName), Columns: req.ColNames, Engine: req.GetEngine(), Writes: writesOf(req),
 	})
 	if len(found) == 0 {
-		return &hms.TableStatsResult_{}, err
+		return response(structsValue(nil), err)
 	}
-	return &hms.TableStatsResult_{TableStats: found[0].StatsObj}, err
+	return response(listValue(len(found[0].Columns), func(w io.Writer) error { return writeColumns(w, found[0]) }), err)
+}
+
+func writeColumns(w io.Writer, s *catalog.ColumnStatistics) error {
+	for _, column := range s.Columns {
+		if _, err := w.Write(column); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func partitionsScope(req *hms.PartitionsStatsRequest) catalog.StatisticsScope {
@@ -88,16 +100,27 @@ func (h *Handler) GetAggrStatsFor(ctx context.Context, req *hms.PartitionsStatsR
 	return h.core.AggregateStatistics(ctx, partitionsScope(req))
 }
 
-func (h *Handler) GetPartitionsStatisticsReq(ctx context.Context, req *hms.PartitionsStatsRequest) (*hms.PartitionsStatsResult_, error) {
-	if req == nil {
+func (h *Handler) getPartitionsStatisticsReq(ctx context.Context, args *hms.ThriftHiveMetastoreGetPartitionsStatisticsReqArgs) (value, error) {
+	if args.Request == nil {
 		return nil, noRequest()
 	}
-	found, err := h.core.Statistics(ctx, partitionsScope(req))
-	byPartition := make(map[string][]*hms.ColumnStatisticsObj, len(found))
-	for _, statistics := range found {
-		byPartition[statistics.StatsDesc.GetPartName()] = statistics.StatsObj
+	found, err := h.core.Statistics(ctx, partitionsScope(args.Request))
+	return response(byPartition(found), err)
+}
+
+// byPartition is a map from names to lists of columns.
+func byPartition(all []*catalog.ColumnStatistics) value {
+	appendSize := func(dst []byte, size int) []byte { return binary.BigEndian.AppendUint32(dst, uint32(size)) }
+	return func(w io.Writer, id int16) error {
+		header := appendSize(append(wire.AppendField(nil, thrift.MAP, id), thrift.STRING, thrift.LIST), len(all))
+		err := write(w, header)
+		for i := 0; i < len(all) && err == nil; i++ {
+			header = append(appendSize(header[:0], len(all[i].Partition)), all[i].Partition...)
+			header = appendSize(append(header, thrift.STRUCT), len(all[i].Columns))
+			err = errors.Join(write(w, header), writeColumns(w, all[i]))
+		}
+		return err
 	}
-	return &hms.PartitionsStatsResult_{PartStats: byPartition}, err
 }
 
 // deleteColumn takes a null column, which arrives as "", for all.

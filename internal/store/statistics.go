@@ -1,18 +1,11 @@
 package store
 
-import (
-	"database/sql"
-
-	"metastore/internal/wire"
-	"metastore/thrift/hms"
-)
-
 // Statistics holds one engine's column statistics for a table or one of its partitions.
 type Statistics struct {
 	Partition    string // "" for the table's own
 	Engine       string
 	LastAnalyzed int64
-	Columns      []*hms.ColumnStatisticsObj
+	Columns      []Column // in the order of their names
 }
 
 // Statistics returns those of the named partitions, ordered by name. An empty engine stands for all.
@@ -29,14 +22,15 @@ func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, vi
 	}
 	var row statisticsRow
 	decode := func() error {
-		body, err := wire.Decode[hms.ColumnStatistics](row.Body)
+		s := &Statistics{Partition: row.PartitionName, Engine: row.Engine}
+		err := s.setBody(row.Body)
 		if err == nil {
-			visit(&Statistics{row.PartitionName, row.Engine, body.StatsDesc.GetLastAnalyzed(), body.StatsObj})
+			visit(s)
 		}
 		return err
 	}
 	return forBatches(r, "partition_name", storable(partitions), func(in query) error {
-		return r.scan(q.and(in).then("ORDER BY partition_name, engine"), decode, &row.PartitionName, &row.Engine, (*sql.RawBytes)(&row.Body))
+		return r.scan(q.and(in).then("ORDER BY partition_name, engine"), decode, &row.PartitionName, &row.Engine, &row.Body)
 	})
 }
 
@@ -55,8 +49,8 @@ func (tx *Tx) PutStatistics(t *Table, all []*Statistics) error {
 		if len(s.Columns) == 0 {
 			continue
 		}
-		body, err := encode(&hms.ColumnStatistics{StatsDesc: &hms.ColumnStatisticsDesc{LastAnalyzed: &s.LastAnalyzed}, StatsObj: s.Columns})
-		if err != nil {
+		body := s.body()
+		if err := checkSize(body); err != nil {
 			return err
 		}
 		rows = append(rows, &statisticsRow{t.GetID(), s.Partition, s.Engine, body})
