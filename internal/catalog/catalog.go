@@ -10,7 +10,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"sync/atomic"
 	"time"
@@ -96,13 +95,15 @@ const (
 	Hive4
 )
 
-// readTable is store.Find for a query about one table. The drop of other partitions delays a miss only briefly.
+// readTable returns what a query finds in one state of a table. It may run twice. The drop of other partitions delays a miss only briefly.
 func readTable[T any](ctx context.Context, c *Catalog, name TableName, query func(*store.Reader, *store.Table) (T, error)) (found T, _ error) {
 	err := c.whenSettled(ctx, name, c.remoteDoubt, func(patient bool) error {
-		return c.store.Read(ctx, func(r *store.Reader) error {
-			table, err := findTable(r, name)
-			if err != nil || table.Moving && patient {
-				return cmp.Or(err, errMoving)
+		return c.store.ReadTable(ctx, name, func(r *store.Reader, table *store.Table) (err error) {
+			switch {
+			case table == nil:
+				return missingTable(name)
+			case table.Moving && patient:
+				return errMoving
 			}
 			found, err = query(r, table)
 			return err

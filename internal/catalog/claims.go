@@ -207,6 +207,9 @@ func (c *Catalog) release(ctx context.Context, cl *claim, failure error) error {
 		return err
 	}
 	return c.store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) error {
+		if cl.Move == nil {
+			return tx.ReleaseClaim(cl.token, cl.holder)
+		}
 		_, err := endClaim(tx, cl)
 		return err
 	})

@@ -65,6 +65,14 @@ func (c *Catalog) awaitLists(ctx context.Context, lists ...string) error {
 	return err
 }
 
+// listsToAwait returns a list that has just been read, unless the reader knows that there is nothing to wait for.
+func (c *Catalog) listsToAwait(r *store.Reader, list string) []string {
+	if r.HasNoClaimsYoungerThan(c.remoteDoubt) {
+		return nil
+	}
+	return []string{list}
+}
+
 // awaitEnd waits until find returns none of the binding claims that it returned at first.
 func (c *Catalog) awaitEnd(ctx context.Context, find func(*store.Reader) ([]store.Claim, error)) (waited bool, _ error) {
 	var awaited []store.Claim

@@ -52,7 +52,7 @@ type plan struct {
 type planner func(r *store.Reader) (plan, error)
 
 // commitPlan commits a plan that moves nothing.
-func (op *operation) commitPlan(makePlan planner) error {
+func (op *operation) commitPlan(makePlan planner, hints ...store.Hint) error {
 	return op.commit(func(tx *store.Tx) error {
 		p, err := makePlan(&tx.Reader)
 		switch {
@@ -63,7 +63,7 @@ func (op *operation) commitPlan(makePlan planner) error {
 		default:
 			return p.write(tx)
 		}
-	})
+	}, hints...)
 }
 
 // moveAndCommit claims the paths, moves the files, and then commits the plan and the claim's end together.

@@ -78,18 +78,18 @@ func (c *Catalog) persist(ctx context.Context, step func() error) error {
 }
 
 // write is run for a change that needs no preparation.
-func (c *Catalog) write(ctx context.Context, change func(op *operation, tx *store.Tx) error) error {
+func (c *Catalog) write(ctx context.Context, change func(op *operation, tx *store.Tx) error, hints ...store.Hint) error {
 	return c.run(ctx, func(op *operation) error {
-		return op.commit(func(tx *store.Tx) error { return change(op, tx) })
+		return op.commit(func(tx *store.Tx) error { return change(op, tx) }, hints...)
 	})
 }
 
 // commit writes a change, and then deletes what the change has asked for. It may call change more than once.
-func (op *operation) commit(change func(tx *store.Tx) error) error {
+func (op *operation) commit(change func(tx *store.Tx) error, hints ...store.Hint) error {
 	err := op.store.Write(op.ctx, func(tx *store.Tx) error {
 		op.pending, op.spared = nil, nil
 		return change(tx)
-	})
+	}, hints...)
 	if err := op.confirm(op.ctx, op.pending, err); err != nil {
 		return err
 	}

@@ -202,6 +202,17 @@ func partitionChange(t *store.Table, before, after []*store.Partition) *records.
 	return &records.Change{After: t.Encoded, PartitionsBefore: store.Snapshot(before), PartitionsAfter: store.Snapshot(after)}
 }
 
+// prepareOn reads what a change of a table needs before its transaction, and returns the table. prepare may run twice.
+func (op *operation) prepareOn(name TableName, prepare func(*store.Reader, *store.Table) error) (table *store.Table, _ error) {
+	err := op.store.ReadTable(op.ctx, name, func(r *store.Reader, t *store.Table) error {
+		if table = t; t == nil {
+			return missingTable(name)
+		}
+		return prepare(r, t)
+	})
+	return table, err
+}
+
 // stillAs reads a table again. It returns errAgain if what was prepared for its partitions no longer holds.
 func stillAs(r *store.Reader, prepared *store.Table) (*store.Table, error) {
 	t, err := findTable(r, prepared.Name())

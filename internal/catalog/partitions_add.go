@@ -66,25 +66,25 @@ func (c *Catalog) AppendPartition(ctx context.Context, name TableName, ref Parti
 func (c *Catalog) addPartitions(ctx context.Context, name TableName, options PartitionOptions, describe func(*store.Table) ([]*hms.Partition, error)) ([]*hms.Partition, error) {
 	var added []*store.Partition
 	err := c.run(ctx, func(op *operation) error {
-		t, err := findTable(op.store.Latest(ctx), name)
-		if err != nil {
+		var grants map[string][]*store.Grant
+		t, err := op.prepareOn(name, func(r *store.Reader, t *store.Table) error {
+			requested, err := describe(t)
+			if err != nil {
+				return err
+			}
+			if added, err = op.normalizePartitions(t, requested); err != nil {
+				return err
+			}
+			if err := checkDistinct(added); err != nil {
+				return err
+			}
+			if grants, err = embeddedInPartitions(requested, added); err != nil {
+				return err
+			}
+			added, err = withoutExisting(r, t, added, options.IfNotExists)
 			return err
-		}
-		requested, err := describe(t)
-		if err != nil {
-			return err
-		}
-		if added, err = op.normalizePartitions(t, requested); err != nil {
-			return err
-		}
-		if err := checkDistinct(added); err != nil {
-			return err
-		}
-		grants, err := embeddedInPartitions(requested, added)
-		if err != nil {
-			return err
-		}
-		if added, err = withoutExisting(op.store.Latest(ctx), t, added, options.IfNotExists); err != nil || len(added) == 0 {
+		})
+		if err != nil || len(added) == 0 {
 			return err
 		}
 		return op.addAbsent(t, added, grants, options)
@@ -143,7 +143,7 @@ func (op *operation) addAbsent(prepared *store.Table, partitions []*store.Partit
 			func() error { return op.storeNew(tx, t, partitions, grants) },
 			func() error { return tx.PutStatistics(t, statistics) },
 		)
-	})
+	}, hintTable(prepared.Name()), hintClaims, hintNewPartitions(prepared, partitions))
 }
 
 // storeNew writes partitions that a table lacks, with their grants and their event.

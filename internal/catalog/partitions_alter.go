@@ -13,29 +13,27 @@ import (
 // AlterPartitions replaces all of the partitions or none. No files move.
 func (c *Catalog) AlterPartitions(ctx context.Context, name TableName, requested []*hms.Partition, options PartitionOptions) error {
 	return c.run(ctx, func(op *operation) error {
-		t, err := findTable(op.store.Latest(ctx), name)
-		if err != nil || len(requested) == 0 {
+		var seen, after []*store.Partition
+		t, err := op.prepareOn(name, func(r *store.Reader, t *store.Table) (err error) {
+			if options.SharedColumns {
+				setColumns(requested, options.Columns, t)
+			}
+			if after, err = op.normalizePartitions(t, requested); err != nil {
+				return err
+			}
+			after = lastOfEach(after)
+			seen, err = findPartitions(r, t, store.PartitionNames(after))
 			return err
-		}
-		if options.SharedColumns {
-			setColumns(requested, options.Columns, t)
-		}
-		after, err := op.normalizePartitions(t, requested)
-		if err != nil {
-			return err
-		}
-		after = lastOfEach(after)
-		seen, err := store.Find(ctx, c.store, func(r *store.Reader) ([]*store.Partition, error) {
-			return findPartitions(r, t, store.PartitionNames(after))
 		})
-		if err != nil {
+		if err != nil || len(requested) == 0 {
 			return err
 		}
 		layout := newLayout(t)
 		if err := eachDirectory(len(after), after[0].Location(), func(i int) error { return op.prepareAlter(layout, seen[i], after[i], options.Counting) }); err != nil {
 			return err
 		}
-		return op.commit(func(tx *store.Tx) error { return op.alterPartitions(tx, t, seen, after, options.Writes) })
+		return op.commit(func(tx *store.Tx) error { return op.alterPartitions(tx, t, seen, after, options.Writes) },
+			hintPartitions(name, store.PartitionNames(after)))
 	})
 }
 

@@ -24,7 +24,7 @@ func (c *Catalog) DropPartition(ctx context.Context, name TableName, ref Partiti
 	_, err := c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
 		p, err := findPartition(r, t, ref)
 		return []*store.Partition{p}, err
-	})
+	}, hintPartition(name, ref))
 	return err
 }
 
@@ -32,7 +32,7 @@ func (c *Catalog) DropPartition(ctx context.Context, name TableName, ref Partiti
 func (c *Catalog) DropPartitions(ctx context.Context, name TableName, names []string, options DropPartitionOptions) ([]*hms.Partition, error) {
 	return c.dropPartitions(ctx, name, options, func(r *store.Reader, t *store.Table) ([]*store.Partition, error) {
 		return findNamed(r, t, names, options.IfExists)
-	})
+	}, hintPartitions(name, names))
 }
 
 // findNamed returns each partition once, in the order of their names.
@@ -45,7 +45,7 @@ func findNamed(r *store.Reader, t *store.Table, names []string, ifExists bool) (
 }
 
 func (c *Catalog) dropPartitions(ctx context.Context, name TableName, options DropPartitionOptions,
-	find func(*store.Reader, *store.Table) ([]*store.Partition, error),
+	find func(*store.Reader, *store.Table) ([]*store.Partition, error), hints ...store.Hint,
 ) ([]*hms.Partition, error) {
 	var dropped []*store.Partition
 	err := c.writeDrop(ctx, name, func(op *operation, tx *store.Tx) error {
@@ -67,7 +67,7 @@ func (c *Catalog) dropPartitions(ctx context.Context, name TableName, options Dr
 			func() error { return tx.ReplacePartitions(t, dropped, nil) },
 			func() error { return op.record(tx, "DROP_PARTITION", name, partitionChange(t, dropped, nil)) },
 		)
-	})
+	}, hints...)
 	if err == nil && len(dropped) == 0 && options.DeleteData { // It may have been sent before.
 		_, err = c.awaitFileWork(ctx, name, c.longestDelete())
 	}
@@ -78,6 +78,7 @@ func (c *Catalog) dropPartitions(ctx context.Context, name TableName, options Dr
 }
 
 func (op *operation) deletePartitionData(tx *store.Tx, t *store.Table, partitions []*store.Partition, purge bool) error {
+	tx.Ahead(hintClaims)
 	deletions, err := op.permitted(tx, deleteAll, exemptPartitions(t, partitions), toDelete(t, purge, partitionPlaces(t, partitions)...))
 	if err != nil {
 		return err

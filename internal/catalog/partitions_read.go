@@ -107,18 +107,21 @@ func keyAt(t *store.Table, position int) filter.Key {
 func readSelected[T any](ctx context.Context, c *Catalog, name TableName, selection Selection,
 	query func(*store.Reader, *store.Table, store.PartitionQuery) (T, error),
 ) (T, error) {
+	var lists []string
 	result, err := readTable(ctx, c, name, func(r *store.Reader, t *store.Table) (none T, _ error) {
 		q, err := selection.query(t)
 		if err != nil {
 			return none, err
 		}
 		q.Filter.StopWith(ctx)
-		return query(r, t, q)
+		found, err := query(r, t, q)
+		lists = c.listsToAwait(r, listIn(name))
+		return found, err
 	})
 	if err != nil {
 		return result, err
 	}
-	if err = cmp.Or(ctx.Err(), c.awaitLists(ctx, listIn(name))); err == nil { // Once ctx has ended, the filter passes over the rest.
+	if err = cmp.Or(ctx.Err(), c.awaitLists(ctx, lists...)); err == nil { // Once ctx has ended, the filter passes over the rest.
 		return result, nil
 	}
 	if list, ok := any(result).(*store.PartitionList); ok {

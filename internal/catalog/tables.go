@@ -255,11 +255,12 @@ func (op *operation) createTable(t *store.Table, grants []*store.Grant, counting
 			func() error { return op.record(tx, "CREATE_TABLE", t.Name(), &records.Change{After: t.Encoded}) },
 			func() error { return writeCompanion(tx) },
 		)
-	})
+	}, hintVacancy(t.Name()), hintClaims)
 }
 
 // vacantTable checks that a table can be created, and returns its database.
 func vacantTable(r *store.Reader, name TableName) (*hms.Database, error) {
+	r.Ahead(hintVacancy(name))
 	if existing, err := r.EncodedTable(name); existing != nil || err != nil {
 		return nil, cmp.Or(err, AlreadyExists.Errorf("Table %s already exists", name.Table))
 	}

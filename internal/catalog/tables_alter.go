@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"metastore/internal/config"
@@ -46,7 +45,7 @@ func (c *Catalog) AlterTable(ctx context.Context, name TableName, table *hms.Tab
 		a.count = !op.takeSkipCounting(a.requested, options.Counting)
 		a.dir = op.look(a.requested.Location(), a.count)
 		if a.requested.Name() == name {
-			return a.unlessReplayed(a.commitInPlace())
+			return a.unlessReplayed(op.commitPlan(a.plan, hintTable(name)))
 		}
 		return op.moveAndCommit(a.plan)
 	})
@@ -60,19 +59,6 @@ func (a *alteration) unlessReplayed(outcome error) error {
 	return a.unlessLanded(a.ctx, outcome, a.name, baseOf(a.requested.Parameters, a.Expected), func(committed *store.Table) bool {
 		return isReplay(committed, a.merged(committed))
 	})
-}
-
-// commitInPlace plans before it takes the write lock, which leaves other writers one statement to wait for.
-// Only if the table changes meanwhile does it plan again, under the lock.
-func (a *alteration) commitInPlace() error {
-	early, err := a.plan(a.store.Latest(a.ctx))
-	if err == nil {
-		err = a.commit(early.write)
-	}
-	if errors.Is(err, store.ErrStale) {
-		return a.commitPlan(a.plan)
-	}
-	return err
 }
 
 func (a *alteration) plan(r *store.Reader) (plan, error) {

@@ -25,12 +25,12 @@ func (c *Catalog) DropTable(ctx context.Context, name TableName, options DropOpt
 			return Refused.Errorf("The table %s is an index table. Drop its index instead.", displayTable(name))
 		}
 		return op.dropWithData(tx, indexes, tables, options)
-	})
+	}, c.hintDropTable(name, options))
 }
 
 // writeDrop is write for a drop. One that finds nothing may have been sent before, and waits for the delete of the first.
-func (c *Catalog) writeDrop(ctx context.Context, name TableName, change func(op *operation, tx *store.Tx) error) error {
-	return c.whenSettled(ctx, name, c.longestDelete(), func(bool) error { return c.write(ctx, change) })
+func (c *Catalog) writeDrop(ctx context.Context, name TableName, change func(op *operation, tx *store.Tx) error, hints ...store.Hint) error {
+	return c.whenSettled(ctx, name, c.longestDelete(), func(bool) error { return c.write(ctx, change, hints...) })
 }
 
 func (op *operation) dropWithData(tx *store.Tx, indexes []*store.Index, tables []*store.Table, options DropOptions) error {
@@ -64,7 +64,7 @@ func (op *operation) dropTables(tx *store.Tx, indexes []*store.Index, tables []*
 	if err := dropWriteIDs(tx, tables); err != nil {
 		return err
 	}
-	return tx.DropTables(tableIDs(tables)...)
+	return tx.DropTables(tables...)
 }
 
 func tableIDs(tables []*store.Table) []int64 {

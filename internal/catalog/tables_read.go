@@ -38,11 +38,16 @@ func (c *Catalog) TableNames(ctx context.Context, db DatabaseName, selection Tab
 	if err != nil {
 		return nil, err
 	}
-	names, err := c.store.Latest(ctx).TableNames(q)
+	var names, lists []string
+	err = c.store.ReadDatabase(ctx, db, func(r *store.Reader) (err error) {
+		names, err = r.TableNames(q)
+		lists = c.listsToAwait(r, tablesIn(db))
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	return names, c.awaitLists(ctx, tablesIn(db))
+	return names, c.awaitLists(ctx, lists...)
 }
 
 func tablesIn(db DatabaseName) string { return listIn(TableName{DatabaseName: db}) }

@@ -62,6 +62,7 @@ func (a *alteration) checkNewName(r *store.Reader, name TableName) (*hms.Databas
 }
 
 func vacantName(r *store.Reader, name TableName) (*hms.Database, error) {
+	r.Ahead(hintVacancy(name))
 	if existing, err := r.EncodedTable(name); existing != nil || err != nil {
 		return nil, cmp.Or(err, AlreadyExists.Errorf("new table %s.%s already exists", name.Database, name.Table))
 	}

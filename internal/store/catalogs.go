@@ -23,5 +23,5 @@ func (tx *Tx) PutCatalog(catalog *hms.Catalog) error {
 
 // DeleteCatalog removes a catalog that has no databases.
 func (tx *Tx) DeleteCatalog(name string) error {
-	return failure(tx.writer().Delete(&catalogRow{Name: name}).Error)
+	return tx.exec(sqlf("DELETE FROM ms_catalogs WHERE name = ?", name))
 }

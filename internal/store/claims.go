@@ -50,7 +50,7 @@ func (r *Reader) ClaimsOn(subjects ...string) ([]Claim, error) {
 	if subjects = storable(subjects); len(subjects) == 0 {
 		return nil, nil
 	}
-	return r.claims("NULL", sqlf("subject IN ? OR target IN ?", subjects, subjects))
+	return r.claims("NULL", among("subject", subjects...).then("OR").join(among("target", subjects...)))
 }
 
 // ClaimsYoungerThan is ClaimOutlines for the latest.
@@ -78,10 +78,17 @@ func (tx *Tx) SetLease(token, holder string, lease time.Duration) (bool, error) 
 
 // DeleteClaim removes a claim. It reports false if the claim is gone or has another holder.
 func (tx *Tx) DeleteClaim(token, holder string) (bool, error) {
-	return tx.changesARow(sqlf("DELETE FROM ms_claims WHERE token = ? AND holder = ?", token, holder))
+	return tx.changesARow(deleteClaim(token, holder))
+}
+
+// ReleaseClaim is DeleteClaim without the round trip for its report.
+func (tx *Tx) ReleaseClaim(token, holder string) error { return tx.exec(deleteClaim(token, holder)) }
+
+func deleteClaim(token, holder string) query {
+	return sqlf("DELETE FROM ms_claims WHERE token = ? AND holder = ?", token, holder)
 }
 
 // CountMoves adds to the number of unfinished moves that make a table Moving.
 func (tx *Tx) CountMoves(tableID int64, change int) error {
-	return tx.exec(sqlf("UPDATE ms_tables SET moves = moves + ? WHERE id = ?", change, tableID))
+	return tx.exec(sqlf("UPDATE ms_tables SET moves = moves + ?, stamp = ? WHERE id = ?", change, tx.restamp(tableID), tableID))
 }

@@ -1,5 +1,10 @@
 package store
 
+import (
+	"database/sql/driver"
+	"encoding/json"
+)
+
 // Compaction is a request in the queue, or in its history.
 type Compaction struct {
 	ID            int64 `gorm:"primaryKey;autoIncrement:false"`
@@ -7,7 +12,7 @@ type Compaction struct {
 	Table         string `gorm:"column:table_name"`
 	PartitionName string // or ""
 	State         string
-	Body          CompactionDetails `gorm:"serializer:json"`
+	Body          CompactionDetails `gorm:"type:bytes"`
 }
 
 // CompactionDetails is what no query searches. Its times are milliseconds.
@@ -22,6 +27,16 @@ type CompactionDetails struct {
 	TxnID, HighestWriteID        *int64            `json:",omitempty"`
 	Enqueued                     int64
 	Started, Committed, Ended    *int64 `json:",omitempty"`
+}
+
+// Value implements driver.Valuer.
+func (d CompactionDetails) Value() (driver.Value, error) { return json.Marshal(d) }
+
+// Scan implements sql.Scanner.
+func (d *CompactionDetails) Scan(stored any) error {
+	*d = CompactionDetails{}
+	body, _ := stored.([]byte)
+	return json.Unmarshal(body, d)
 }
 
 // TableName implements GORM's Tabler.
@@ -53,7 +68,7 @@ func (r *Reader) Compactions(selection CompactionQuery) ([]*Compaction, error) {
 	if selection.IDs != nil {
 		return findFor[Compaction](r, condition, "id", selection.IDs, "id")
 	}
-	return find[Compaction](r, condition, "id")
+	return find[Compaction](r, condition.then("ORDER BY id"))
 }
 
 // PutCompaction replaces one, or gives a new one its id and adds it.

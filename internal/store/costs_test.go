@@ -1,22 +1,28 @@
 package store
 
 import (
+	"context"
+	"database/sql"
+	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"metastore/internal/filter"
 )
 
 // watchQueries returns a function that gives the queries since it was last called.
-func watchQueries(t *testing.T, s *ObjectStore) (take func() []string) {
+func watchQueries(s *ObjectStore) (take func() []string) {
 	var queries []string
-	note := func(db *gorm.DB) { queries = append(queries, db.Statement.SQL.String()) }
-	require.NoError(t, s.db.Callback().Row().After("*").Register("watch", note))
-	require.NoError(t, s.db.Callback().Query().After("*").Register("watch", note))
+	s.send = func(ctx context.Context, conn *sql.Conn, statements []statement) error {
+		for _, sent := range statements {
+			queries = append(queries, sent.text)
+		}
+		return s.dialect.send(ctx, conn, statements)
+	}
 	return func() (taken []string) {
 		taken, queries = queries, nil
 		return taken
@@ -26,7 +32,7 @@ func watchQueries(t *testing.T, s *ObjectStore) (take func() []string) {
 // A LIMIT in the statement could make the database give up its index for a scan in the order of the names.
 func TestALimitLeavesAFiltersQueryAloneAndEndsItsScan(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
-		table, take := numbered(t, s, "t", 300), watchQueries(t, s)
+		table, take := numbered(t, s, "t", 300), watchQueries(s)
 		expr, err := filter.Parse("p >= 200", filter.DotStar)
 		require.NoError(t, err)
 		bound, err := filter.Bind(expr, func(string) (filter.Key, error) { return filter.Key{Type: filter.TypeOf("int")}, nil })
@@ -59,9 +65,12 @@ func TestFiveThousandTablesAreReadInAFewQueries(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			return tx.writer().CreateInBatches(rows, 25).Error
+			for batch := range slices.Chunk(rows, 25) {
+				err = errors.Join(err, add(tx, nil, batch...))
+			}
+			return err
 		}))
-		r, take, all := s.Latest(t.Context()), watchQueries(t, s), TableQuery{DatabaseName: first.Name().DatabaseName}
+		r, take, all := s.Latest(t.Context()), watchQueries(s), TableQuery{DatabaseName: first.Name().DatabaseName}
 
 		names, err := r.TableNames(all)
 		require.NoError(t, err)

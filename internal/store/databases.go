@@ -8,7 +8,7 @@ type DatabaseName struct{ Catalog, Database string }
 // Database returns the named database.
 func (r *Reader) Database(name DatabaseName) (*hms.Database, error) {
 	q := sqlf("SELECT body FROM ms_databases WHERE catalog_name = ? AND name = ?", name.Catalog, name.Database)
-	return first(objects[hms.Database](r, q))
+	return first(objects[hms.Database](r, q.about(name)))
 }
 
 // Databases returns those of a catalog, ordered by name.
@@ -29,16 +29,16 @@ func (tx *Tx) PutDatabase(db *hms.Database) error {
 	}
 	return tx.put(&databaseRow{
 		CatalogName: db.GetCatalogName(), Name: db.Name, Owner: AsText(db.GetOwnerName()),
-		Location: db.GetLocationUri(), CreateTime: int64(db.GetCreateTime()), Body: body,
+		Location: db.GetLocationUri(), CreateTime: int64(db.GetCreateTime()), Stamp: newStamp(), Body: body,
 	})
 }
 
 // DeleteDatabase removes a database that has no tables or functions.
 func (tx *Tx) DeleteDatabase(name DatabaseName) error {
-	return failure(tx.writer().Delete(&databaseRow{CatalogName: name.Catalog, Name: name.Database}).Error)
+	return tx.exec(sqlf("DELETE FROM ms_databases WHERE catalog_name = ? AND name = ?", name.Catalog, name.Database))
 }
 
 // RenameDatabaseUses gives a database's directories its new item. They keep their ownership.
 func (tx *Tx) RenameDatabaseUses(from, to string) error {
-	return tx.exec(sqlf("UPDATE ms_locations SET item = ? WHERE table_id = 0 AND kind IN ? AND item = ?", to, []UseKind{DatabaseUse, ManagedUse}, from))
+	return tx.exec(sqlf("UPDATE ms_locations SET item = ? WHERE table_id = 0 AND item = ?", to, from).and(among("kind", DatabaseUse, ManagedUse)))
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -71,11 +72,27 @@ func (r *Reader) scanDescriptors(condition query, visit func(*descriptor)) error
 	return r.scan(q, func() error { visit(&descriptor{descriptorRow: row}); return nil }, &row.ID, &row.TableID, &row.Base, &row.RefCount, &row.Body)
 }
 
-func (r *Reader) descriptors(ids []int64) (map[int64]*descriptor, error) {
-	found := map[int64]*descriptor{}
-	err := forBatches(r, "id", ids, func(in query) error {
+// descriptorKey is the id under which one is remembered.
+type descriptorKey int64
+
+func (r *Reader) descriptors(t *Table, ids []int64) (map[int64]*descriptor, error) {
+	found, of := map[int64]*descriptor{}, subject{tableID: t.GetID()}
+	var unknown []int64
+	for _, id := range ids {
+		if row, known := recall[descriptorRow](r, of, descriptorKey(id)); known {
+			found[id] = &descriptor{descriptorRow: row}
+		} else {
+			unknown = append(unknown, id)
+		}
+	}
+	err := forBatches(r, "id", unknown, func(in query) error {
 		return r.scanDescriptors(in, func(d *descriptor) { found[d.ID] = d })
 	})
+	for _, id := range unknown {
+		if d := found[id]; d != nil {
+			r.keep(of, descriptorKey(id), d.descriptorRow, d.size())
+		}
+	}
 	if err == nil && len(found) < len(ids) {
 		return nil, failure(fmt.Errorf("partitions refer to missing rows of ms_descriptors, among %v", ids))
 	}
@@ -215,7 +232,7 @@ func (tx *Tx) rewriteDescriptors(t *Table, change func(base *string, sd *hms.Sto
 		changed.ID, changed.RefCount = d.ID, d.RefCount
 		rows[i] = &changed.descriptorRow
 	}
-	if err := tx.exec(sqlf("DELETE FROM ms_descriptors WHERE table_id = ?", t.GetID())); err != nil {
+	if err := cmp.Or(tx.touchTable(t), tx.exec(sqlf("DELETE FROM ms_descriptors WHERE table_id = ?", t.GetID()))); err != nil {
 		return err
 	}
 	return insert(tx, rows)

@@ -4,7 +4,6 @@ import (
 	"database/sql"
 
 	"github.com/glebarez/sqlite"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/pressly/goose/v3"
 	"gorm.io/driver/mysql"
 	"gorm.io/driver/postgres"
@@ -20,6 +19,8 @@ type dialect struct {
 	maxArguments int  // in one statement
 	hasArrays    bool // a list can be one argument
 	hasPipelines bool // statements can be sent without waiting for the last one's result
+	send         sender
+	beginRead    []string
 	beginWrite   string
 	forUpdate    string
 	now          string // in milliseconds
@@ -41,6 +42,8 @@ var sqliteDialect = &dialect{
 	gorm:   func(pool *sql.DB) gorm.Dialector { return &sqlite.Dialector{Conn: pool} },
 
 	maxArguments:  400, // The driver binds them in quadratic time.
+	send:          sendInTurn,
+	beginRead:     []string{"BEGIN"},
 	beginWrite:    "BEGIN IMMEDIATE",
 	unindexedName: "+name",
 	now:           "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
@@ -56,6 +59,8 @@ var postgresDialect = &dialect{
 	maxArguments:  3072,
 	hasArrays:     true,
 	hasPipelines:  true,
+	send:          sendPipelined,
+	beginRead:     []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"},
 	beginWrite:    "BEGIN ISOLATION LEVEL READ COMMITTED", // A stricter level would take its snapshot before it waits for the lock.
 	forUpdate:     " FOR UPDATE",
 	unindexedName: "name || ''",
@@ -83,6 +88,8 @@ var mysqlDialect = &dialect{
 	},
 
 	maxArguments:  3072,
+	send:          sendInTurn,
+	beginRead:     []string{"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY"},
 	beginWrite:    "START TRANSACTION",
 	forUpdate:     " FOR UPDATE",
 	now:           "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000",
@@ -94,17 +101,4 @@ var mysqlDialect = &dialect{
 	listTables:   "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE()",
 	lockSchema:   "SELECT GET_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64), 0)",
 	unlockSchema: "SELECT RELEASE_LOCK(LEFT(CONCAT('ms_', DATABASE()), 64))",
-}
-
-// oneOf is the condition that column has one of the values.
-func oneOf[T any](d *dialect, column string, values []T) query {
-	switch {
-	case len(values) == 1:
-		return sqlf(column+" = ?", values[0])
-	case d.hasArrays:
-		size := []pgtype.ArrayDimension{{Length: int32(len(values)), LowerBound: 1}}
-		return sqlf(column+" = ANY(?)", pgtype.Array[T]{Elements: values, Dims: size, Valid: true})
-	default:
-		return sqlf(column+" IN ?", values)
-	}
 }

@@ -32,7 +32,7 @@ func (r *Reader) PartitionOutlines(t *Table) (outlines []PartitionOutline, _ err
 	if err != nil {
 		return nil, err
 	}
-	descriptors, err := r.descriptors(slices.Collect(maps.Keys(positions)))
+	descriptors, err := r.descriptors(t, slices.Collect(maps.Keys(positions)))
 	for id, d := range descriptors {
 		for _, i := range positions[id] {
 			outlines[i].Location = d.location(outlines[i].Location)

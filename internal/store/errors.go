@@ -102,7 +102,7 @@ func isRefusal(err error) bool {
 
 // isUndone reports an error of a commit that proves that it was not made.
 func isUndone(err error) bool {
-	return isRefusal(err) || isTransient(err) || isPacketTooLarge(err) || codes{sqlite: []int{sqliteFull, sqliteWriteFailed}}.match(err)
+	return isRefusal(err) || isTransient(err) || errors.Is(err, ErrTooLarge) || codes{sqlite: []int{sqliteFull, sqliteWriteFailed}}.match(err)
 }
 
 func isPacketTooLarge(err error) bool {

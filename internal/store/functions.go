@@ -27,7 +27,7 @@ func (tx *Tx) AddFunction(function *hms.Function) error {
 	if err != nil {
 		return err
 	}
-	return failure(tx.writer().Create(&functionRow{function.GetCatName(), function.DbName, function.FunctionName, body}).Error)
+	return add(tx, nil, &functionRow{function.GetCatName(), function.DbName, function.FunctionName, body})
 }
 
 // DeleteFunctions removes functions of a database.

@@ -79,10 +79,11 @@ func (tx *Tx) AddIndex(index *hms.Index, table, data *Table) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.writer().Create(&indexRow{data.GetID(), table.GetID(), body}).Error; err != nil {
-		return failure(err)
+	if err := add(tx, nil, &indexRow{data.GetID(), table.GetID(), body}); err != nil {
+		return err
 	}
-	return tx.exec(sqlf("UPDATE ms_tables SET has_index = TRUE WHERE id IN (?, ?)", table.GetID(), data.GetID()))
+	const text = "UPDATE ms_tables SET has_index = TRUE, stamp = ? WHERE id = ?"
+	return tx.execAll(sqlf(text, tx.restamp(table.GetID()), table.GetID()), sqlf(text, tx.restamp(data.GetID()), data.GetID()))
 }
 
 // UpdateIndex stores an index that was read and then changed.
@@ -91,5 +92,5 @@ func (tx *Tx) UpdateIndex(index *Index) error {
 	if err != nil {
 		return err
 	}
-	return failure(tx.writer().Model(&indexRow{DataID: index.dataID}).Update("body", body).Error)
+	return tx.exec(sqlf("UPDATE ms_indexes SET body = ? WHERE data_id = ?", body, index.dataID))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 )
 
@@ -40,16 +39,18 @@ func (r *Reader) Jobs() (map[string]JobState, error) {
 
 // AddJob records a job that nobody holds, unless it is known.
 func (s *ObjectStore) AddJob(ctx context.Context, name string) error {
-	return s.writeAside(ctx, func(db *gorm.DB) *gorm.DB {
-		return db.Clauses(clause.OnConflict{DoNothing: true}).Create(&jobRow{Name: name})
-	})
+	q, err := s.upsert(&jobRow{Name: name}, clause.OnConflict{DoNothing: true})
+	if err != nil {
+		return err
+	}
+	return s.execAside(ctx, q)
 }
 
 // LeaseJobs gives holder those of the jobs that are free or already its own, from now on.
 func (s *ObjectStore) LeaseJobs(ctx context.Context, names []string, holder string, length time.Duration) error {
 	now := s.dialect.now
-	return s.execAside(ctx, sqlf("UPDATE ms_jobs SET holder = ?, lease_until = "+now+" + ? WHERE name IN ? AND (holder = ? OR lease_until <= "+now+")",
-		holder, length.Milliseconds(), names, holder))
+	return s.execAside(ctx, sqlf("UPDATE ms_jobs SET holder = ?, lease_until = "+now+" + ? WHERE (holder = ? OR lease_until <= "+now+")",
+		holder, length.Milliseconds(), holder).and(among("name", names...)))
 }
 
 // ReleaseJobs frees all that holder has.
@@ -62,17 +63,13 @@ func (s *ObjectStore) RecordRun(ctx context.Context, name, holder string) error 
 	return s.execAside(ctx, sqlf("UPDATE ms_jobs SET last_run = "+s.dialect.now+" WHERE name = ? AND holder = ?", name, holder))
 }
 
-func (s *ObjectStore) execAside(ctx context.Context, q query) error {
-	return s.writeAside(ctx, func(db *gorm.DB) *gorm.DB { return db.Exec(q.text, q.args...) })
-}
-
-// writeAside runs one statement without the lock that other writes take. SQLite has one writer
+// execAside runs one statement without the lock that other writes take. SQLite has one writer
 // anyway, and outside the queue a steady stream of others would keep the statement out.
-func (s *ObjectStore) writeAside(ctx context.Context, statement func(*gorm.DB) *gorm.DB) error {
+func (s *ObjectStore) execAside(ctx context.Context, q query) error {
 	if s.dialect == sqliteDialect {
-		return s.Write(ctx, func(tx *Tx) error { return failure(statement(tx.writer()).Error) })
+		return s.Write(ctx, func(tx *Tx) error { return tx.exec(q) })
 	}
-	err := statement(s.db.WithContext(ctx)).Error
+	err := s.Latest(ctx).send([]statement{{query: q}})
 	if isReadOnly(err) {
 		s.seekPrimary()
 	}

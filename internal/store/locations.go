@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"maps"
 	"slices"
 	"strings"
@@ -64,33 +65,38 @@ func (tx *Tx) DeleteUses(tableID int64, kind UseKind, items ...string) error {
 
 func (r *Reader) appendUses(uses *[]Use, condition query) error {
 	var use Use
+	var dir sql.RawBytes
 	q := sqlf("SELECT table_id, kind, item, literal, dir, owned FROM ms_locations WHERE "+condition.text, condition.args...)
-	return r.scan(q, func() error { *uses = append(*uses, use); return nil },
-		&use.TableID, (*string)(&use.Kind), &use.Item, &use.Literal, (*string)(&use.Dir), &use.Owned)
+	return r.scan(q, func() error {
+		use.Dir = warehouse.Key(dir)
+		*uses = append(*uses, use)
+		return nil
+	}, &use.TableID, (*string)(&use.Kind), &use.Item, &use.Literal, &dir, &use.Owned)
 }
 
 // Uses returns the uses of these kinds by these tables.
 func (r *Reader) Uses(tableIDs []int64, kinds ...UseKind) (uses []Use, _ error) {
-	err := forBatches(r, "table_id", tableIDs, func(in query) error { return r.appendUses(&uses, in.then("AND kind IN ?", kinds)) })
+	err := forBatches(r, "table_id", tableIDs, func(in query) error { return r.appendUses(&uses, in.and(among("kind", kinds...))) })
 	return uses, err
 }
 
 // UsesAround returns the uses at, inside and above dirs. It may return others too, and some twice.
 func (r *Reader) UsesAround(dirs []warehouse.Key) (uses []Use, _ error) {
 	var inside []filter.Range
-	above := map[string][]byte{}
+	var above [][]byte
+	listed := map[string]bool{}
 	for _, dir := range dirs {
 		inside = append(inside, filter.Range{Low: dirStart(dir), High: dirStart(dir) + "\xff"})
 		for _, ancestor := range dir.Ancestors() {
-			if start := dirStart(ancestor); above[start] == nil {
-				above[start] = []byte(start)
+			if start := dirStart(ancestor); !listed[start] {
+				above, listed[start] = append(above, []byte(start)), true
 			}
 		}
 	}
 	if err := r.appendUses(&uses, within[[]byte]("dir_start", filter.Cover(inside))); err != nil {
 		return nil, err
 	}
-	err := forBatches(r, "dir_start", slices.Collect(maps.Values(above)), func(in query) error { return r.appendUses(&uses, in) })
+	err := forBatches(r, "dir_start", above, func(in query) error { return r.appendUses(&uses, in) })
 	return uses, err
 }
 

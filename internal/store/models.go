@@ -28,6 +28,7 @@ type databaseRow struct {
 	Owner       string
 	Location    string
 	CreateTime  int64
+	Stamp       int64
 	Body        []byte
 }
 
@@ -42,7 +43,7 @@ type tableRow struct {
 	Owner        string
 	Location     string
 	CreateTime   int64
-	Version      int64
+	Stamp        int64
 	ColumnNames  string
 	HasIndex     bool
 	Moves        int64

@@ -58,6 +58,8 @@ type PartitionQuery struct {
 	Limit  *int
 }
 
+func (q PartitionQuery) isAll() bool { return q.Names == nil && q.Filter == nil && q.Limit == nil }
+
 // path returns the location if the descriptor has no base, and otherwise the way from there.
 func (r *partitionRow) path() string {
 	switch {
@@ -82,6 +84,11 @@ func (r *Reader) scanPartitions(t *Table, selection PartitionQuery, withBody boo
 	q, order, possible := r.narrow(sqlf("SELECT "+list+" FROM ms_partitions WHERE table_id = ?", t.GetID()), t, selection)
 	if !possible {
 		return nil
+	}
+	if selection.isAll() {
+		if err := r.needSnapshot(); err != nil {
+			return err
+		}
 	}
 	var values []string
 	count := 0
@@ -126,10 +133,24 @@ func (r *Reader) narrow(q query, t *Table, selection PartitionQuery) (_, order q
 	return q, order, selection.Limit == nil || *selection.Limit > 0
 }
 
+// allNames is the key under which those of a table are remembered.
+type allNames struct{}
+
 // PartitionNames returns the names of the selected partitions, in order.
 func (r *Reader) PartitionNames(t *Table, selection PartitionQuery) ([]string, error) {
-	names := []string{}
-	err := r.scanPartitions(t, selection, false, func(row *partitionRow) error { names = append(names, row.Name); return nil })
+	load := func() (names []string, size int, _ error) {
+		names = []string{}
+		err := r.scanPartitions(t, selection, false, func(row *partitionRow) error {
+			names, size = append(names, row.Name), size+len(row.Name)+stringOverhead
+			return nil
+		})
+		return names, size, err
+	}
+	if selection.isAll() {
+		names, err := Remember(r, t, allNames{}, load)
+		return slices.Clone(names), err
+	}
+	names, _, err := load()
 	return names, err
 }
 
@@ -153,7 +174,7 @@ func (r *Reader) Partitions(t *Table, selection PartitionQuery) ([]*Partition, e
 	if err != nil {
 		return nil, err
 	}
-	descriptors, err := r.descriptors(slices.Collect(maps.Keys(ids)))
+	descriptors, err := r.descriptors(t, slices.Collect(maps.Keys(ids)))
 	partitions := make([]*Partition, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		partitions[i], err = decodePartition(t, &rows[i], descriptors[rows[i].DescriptorID])

@@ -23,21 +23,50 @@ const (
 // PartitionList holds partitions as they are stored, in bounded memory, so that a reply can be sent
 // after its snapshot has ended and without decoding anything.
 type PartitionList struct {
-	table       *Table
+	table       TableName
 	rows        spool
 	descriptors map[int64]*descriptor
 }
 
 // PartitionList returns the selected partitions, ordered by name. The caller closes the list.
 func (r *Reader) PartitionList(t *Table, selection PartitionQuery) (*PartitionList, error) {
-	list := &PartitionList{table: t}
+	if !selection.isAll() {
+		return r.readList(t, selection)
+	}
+	return Remember(r, t, allPartitions{}, func() (*PartitionList, int, error) {
+		list, err := r.readList(t, selection)
+		if err != nil {
+			return nil, 0, err
+		}
+		return list, list.size(), nil
+	})
+}
+
+// allPartitions is the key under which the list of a whole table is remembered.
+type allPartitions struct{}
+
+// size keeps a list with a file out of the cache, as its first user closes that.
+func (l *PartitionList) size() int {
+	if l.rows.file != nil {
+		return cacheSize
+	}
+	const descriptorOverhead = 192
+	size := cap(l.rows.memory)
+	for _, d := range l.descriptors {
+		size += d.size() + descriptorOverhead
+	}
+	return size
+}
+
+func (r *Reader) readList(t *Table, selection PartitionQuery) (*PartitionList, error) {
+	list := &PartitionList{table: t.Name()}
 	ids := map[int64]bool{}
 	err := r.scanPartitions(t, selection, true, func(row *partitionRow) error {
 		ids[row.DescriptorID] = true
 		return list.rows.add(row.DescriptorID, row.path(), row.Body)
 	})
 	if err == nil {
-		list.descriptors, err = r.descriptors(slices.Collect(maps.Keys(ids)))
+		list.descriptors, err = r.descriptors(t, slices.Collect(maps.Keys(ids)))
 	}
 	if err != nil {
 		return nil, errors.Join(err, list.Close())
@@ -53,9 +82,9 @@ func (l *PartitionList) Close() error { return l.rows.close() }
 
 // Encode writes the partitions one after another, as the elements of a Thrift list.
 func (l *PartitionList) Encode(w io.Writer) error {
-	names := wire.AppendStringField(nil, partitionCatalogField, l.table.GetCatName())
-	names = wire.AppendStringField(names, partitionDatabaseField, l.table.DbName)
-	names = wire.AppendStringField(names, partitionTableField, l.table.TableName)
+	names := wire.AppendStringField(nil, partitionCatalogField, l.table.Catalog)
+	names = wire.AppendStringField(names, partitionDatabaseField, l.table.Database)
+	names = wire.AppendStringField(names, partitionTableField, l.table.Table)
 	var encoded []byte
 	return l.rows.each(func(descriptorID int64, path string, body []byte) error {
 		encoded = append(append(encoded[:0], wire.Fields(body)...), names...)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -11,7 +12,6 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"gorm.io/gorm"
 
 	"metastore/internal/filter"
 	"metastore/internal/filter/filtertest"
@@ -151,14 +151,13 @@ func TestAListThatSpillsToDiskEncodesTheSamePartitions(t *testing.T) {
 
 func TestTheNumberOfQueriesDoesNotGrowWithThePartitions(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
-		queries := 0
-		require.NoError(t, s.db.Callback().Row().Before("*").Register("count", func(*gorm.DB) { queries++ }))
+		take := watchQueries(s)
 		for _, count := range []int{1, 300} {
 			table := numbered(t, s, strconv.Itoa(count), count)
-			queries = 0
+			take()
 			partitions, err := s.Latest(t.Context()).Partitions(table, PartitionQuery{})
 			require.NoError(t, err)
-			assert.Equal(t, []int{count, 2}, []int{len(partitions), queries})
+			assert.Equal(t, []int{count, 2}, []int{len(partitions), len(take())})
 		}
 	})
 }
@@ -167,7 +166,7 @@ func TestPurgeRemovesOnlyTablesDroppedLongEnoughAgo(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
 		dropped := numbered(t, s, "dropped", pageSize+10)
 		numbered(t, s, "kept", 3)
-		require.NoError(t, s.Write(t.Context(), func(tx *Tx) error { return tx.DropTables(dropped.GetID()) }))
+		require.NoError(t, s.Write(t.Context(), func(tx *Tx) error { return tx.DropTables(dropped) }))
 		require.NoError(t, s.PurgeDropped(t.Context(), time.Now().Add(-time.Hour)))
 		assert.Equal(t, 2, rowCount(t, s, "ms_tables"))
 		require.NoError(t, s.PurgeDropped(t.Context(), time.Now().Add(time.Hour)))
@@ -175,16 +174,16 @@ func TestPurgeRemovesOnlyTablesDroppedLongEnoughAgo(t *testing.T) {
 	})
 }
 
-func TestAnUpdateFromAnOldReadIsRefused(t *testing.T) {
+func TestAnUpdateThatWouldUndoAnEarlierOneIsRefused(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
-		for name, change := range map[string]func(*Tx, *Table) error{
-			"altered": func(tx *Tx, table *Table) error { return tx.UpdateTable(table, table) },
-			"dropped": func(tx *Tx, table *Table) error { return tx.DropTables(table.GetID()) },
-		} {
-			table, err := s.Latest(t.Context()).Table(addTable(t, s, name).Name())
-			require.NoError(t, err)
-			require.NoError(t, s.Write(t.Context(), func(tx *Tx) error { return change(tx, table) }))
-			assert.ErrorIs(t, s.Write(t.Context(), func(tx *Tx) error { return tx.UpdateTable(table, table) }), ErrStale, name)
-		}
+		name := addTable(t, s, "t").Name()
+		err := s.Write(t.Context(), func(tx *Tx) error {
+			first, firstErr := tx.Table(name)
+			second, secondErr := tx.Table(name)
+			first.Retention++
+			require.NoError(t, errors.Join(firstErr, secondErr, tx.UpdateTable(first, first)))
+			return tx.UpdateTable(second, second)
+		})
+		assert.ErrorContains(t, err, "would undo")
 	})
 }

@@ -11,6 +11,9 @@ import (
 // ReplacePartitions removes the partitions before, which this transaction has read, and adds those
 // after. It serves to add, alter, rename and drop, and leaves column statistics and grants alone.
 func (tx *Tx) ReplacePartitions(t *Table, before, after []*Partition) error {
+	if err := tx.touchTable(t); err != nil {
+		return err
+	}
 	if err := tx.shareDescriptors(t, before, after); err != nil {
 		return err
 	}
@@ -76,12 +79,14 @@ func (r *partitionRow) setKeys(types []filter.Type) {
 
 // ReindexPartitions encodes the values of all partitions again, after the type of a key has changed.
 func (tx *Tx) ReindexPartitions(t *Table) error {
+	if err := tx.touchTable(t); err != nil {
+		return err
+	}
 	types := keyTypes(t)
 	for last := ""; ; {
-		var rows []*partitionRow
-		err := tx.db.Where("table_id = ? AND name > ?", t.GetID(), last).Order("name").Limit(pageSize).Find(&rows).Error
+		rows, err := find[partitionRow](&tx.Reader, sqlf("table_id = ? AND name > ? ORDER BY name LIMIT ?", t.GetID(), last, pageSize))
 		if err != nil || len(rows) == 0 {
-			return failure(err)
+			return err
 		}
 		names := make([]string, len(rows))
 		for i, row := range rows {

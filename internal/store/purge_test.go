@@ -21,7 +21,7 @@ func TestWhatNamesADroppedTableStaysUntilThePurge(t *testing.T) {
 					tx.AddConstraints(link[0], []NewConstraint{{link[1], &hms.SQLAllTableConstraints{}}}),
 					tx.AddIndex(&hms.Index{}, link[0], link[1]))
 			}
-			return errors.Join(err, tx.DropTables(dropped.GetID()))
+			return errors.Join(err, tx.DropTables(dropped))
 		}))
 		counts := func() []int {
 			return []int{rowCount(t, s, "ms_grants"), rowCount(t, s, "ms_constraints"), rowCount(t, s, "ms_indexes")}

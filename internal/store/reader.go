@@ -2,62 +2,64 @@ package store
 
 import (
 	"cmp"
+	"context"
 	"database/sql"
 	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"gorm.io/gorm"
-
-	"metastore/internal/filter"
 	"metastore/internal/wire"
 )
 
 // Reader runs queries. It serves one goroutine at a time.
 type Reader struct {
-	db      *gorm.DB
+	store   *ObjectStore
 	dialect *dialect
-	failed  error // the first failure of a query
-}
+	ctx     context.Context
+	conn    *sql.Conn   // of its transaction; without one, it takes a connection for each round trip
+	queued  []statement // that go with the next round trip
+	used    bool        // whether it has made one
+	failed  error       // the first failure of a statement
 
-func (r *Reader) failure(err error) error {
-	err = failure(err)
-	r.failed = cmp.Or(r.failed, err)
-	return err
+	answers    []*answer
+	rehearsing bool // its queries are only noted, as answers to ask for
+
+	stamps map[subject]int64 // those that it has seen; nil if they could change under it
+	check  *check            // of the stamp that it has guessed, if any
 }
 
 // verdict returns the outcome of work that has returned err. What it concluded from part of a result counts for nothing.
 func (r *Reader) verdict(err error) error { return cmp.Or(r.failed, err) }
 
-// query is SQL with ? for each argument.
-type query struct {
-	text string
-	args []any
-}
-
-func sqlf(text string, args ...any) query { return query{text, args} }
-
-func (q query) then(text string, args ...any) query {
-	return query{q.text + " " + text, slices.Concat(q.args, args)}
-}
-
-func (q query) join(rest query) query { return q.then(rest.text, rest.args...) }
-
-func (q query) and(condition query) query { return q.then("AND "+condition.text, condition.args...) }
-
-// within is the condition that column lies in one of the ranges. T is the column's Go type.
-func within[T string | []byte](column string, ranges []filter.Range) query {
-	var terms []string
-	var args []any
-	for _, r := range ranges {
-		if r.Low == r.High { // Only an equality lets the next column of an index help.
-			terms, args = append(terms, column+" = ?"), append(args, T(r.Low))
-		} else {
-			terms, args = append(terms, column+" BETWEEN ? AND ?"), append(args, T(r.Low), T(r.High))
-		}
+// flush sends what is queued.
+func (r *Reader) flush() error {
+	if r.check != nil {
+		r.queued = append(r.queued, r.check.statement(r.dialect))
 	}
-	return query{"(" + strings.Join(terms, " OR ") + ")", args}
+	err := failure(r.send(r.queued))
+	if err == nil && r.check != nil && r.check.stamp != r.check.guess {
+		err = errWrongGuess
+	}
+	if r.queued, r.failed = r.queued[:0], cmp.Or(r.failed, err); err != nil {
+		r.answers = nil
+	}
+	for _, a := range r.answers {
+		a.arrived = true
+	}
+	return err
+}
+
+func (r *Reader) send(statements []statement) (err error) {
+	conn := r.conn
+	r.used = true
+	if conn == nil {
+		if conn, err = r.store.pool.Conn(r.ctx); err != nil {
+			return err
+		}
+		defer conn.Close()
+	}
+	return r.store.send(r.ctx, conn, statements)
 }
 
 // errEnough ends a scan early.
@@ -72,20 +74,17 @@ func unlessEnough(err error) error {
 
 // scan reads each row into columns and calls visit, which must not run a query of its own.
 func (r *Reader) scan(q query, visit func() error, columns ...any) error {
-	rows, err := r.db.Raw(q.text, q.args...).Rows()
-	if err != nil {
-		return r.failure(err)
+	if r.rehearsing {
+		r.answers = append(r.answers, newAnswer(q, columns))
+		return nil
 	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := rows.Scan(columns...); err != nil {
-			return r.failure(err)
-		}
-		if err := visit(); err != nil {
-			return err
-		}
+	if a := r.answerTo(q); a != nil {
+		return r.replay(a, visit, columns)
 	}
-	return r.failure(rows.Err())
+	var refusal error
+	r.queued = append(r.queued, statement{query: q, columns: columns, visit: func() bool { refusal = visit(); return refusal == nil }})
+	err := r.flush()
+	return cmp.Or(err, refusal)
 }
 
 // values returns the one column of a query, never as a nil slice.
@@ -105,25 +104,6 @@ func objects[T any, P wire.Struct[T]](r *Reader, q query) ([]*T, error) {
 		all = append(all, object)
 		return err
 	}, &body)
-	return all, err
-}
-
-// always is the condition that selects every row.
-var always = sqlf("1 = 1")
-
-// find returns the models that a condition selects.
-func find[T any](r *Reader, condition query, order string) (all []*T, _ error) {
-	err := r.db.Where(condition.text, condition.args...).Order(order).Find(&all).Error
-	return all, r.failure(err)
-}
-
-// findFor is find for all values of a column. The order holds within each batch.
-func findFor[T, V any](r *Reader, condition query, column string, values []V, order string) (all []*T, _ error) {
-	err := forBatches(r, column, values, func(in query) error {
-		batch, err := find[T](r, condition.and(in), order)
-		all = append(all, batch...)
-		return err
-	})
 	return all, err
 }
 
@@ -160,8 +140,8 @@ func forBatches[T any](r *Reader, column string, values []T, run func(in query) 
 }
 
 // valuesFor is values for all values of another column.
-func valuesFor[T, V any](r *Reader, q query, column string, among []V) (all []T, _ error) {
-	err := forBatches(r, column, among, func(in query) error {
+func valuesFor[T, V any](r *Reader, q query, column string, wanted []V) (all []T, _ error) {
+	err := forBatches(r, column, wanted, func(in query) error {
 		batch, err := values[T](r, q.and(in))
 		all = append(all, batch...)
 		return err

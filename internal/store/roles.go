@@ -30,7 +30,7 @@ func (tx *Tx) AddRole(role *hms.Role) error {
 	if err != nil {
 		return err
 	}
-	return failure(tx.writer().Create(&roleRow{role.RoleName, body}).Error)
+	return add(tx, nil, &roleRow{role.RoleName, body})
 }
 
 // DeleteRole removes a role, its members, its own memberships and its grants, also those on dropped tables.

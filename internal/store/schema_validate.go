@@ -46,7 +46,7 @@ func (in Inspection) Counters() error {
 
 // reportEach reports each row of a query, with its columns joined into one name.
 func (in Inspection) reportEach(text, format string) error {
-	rows, err := in.r.db.Raw(text).Rows()
+	rows, err := in.r.store.pool.QueryContext(in.r.ctx, text)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (in Inspection) Tables() error {
 	if err != nil {
 		return err
 	}
-	ctx := in.r.db.Statement.Context
+	ctx := in.r.ctx
 	inMemory := source{name: "memory", dialect: sqliteDialect, connections: 1, openFile: func() (*sql.DB, error) { return sql.Open("sqlite", ":memory:") }}
 	return inMemory.use(ctx, func(model *ObjectStore) error {
 		if err := model.prepare(ctx); err != nil {
@@ -101,7 +101,7 @@ func (in Inspection) compareTable(model *Reader, table string) error {
 		}
 	}
 	for _, index := range indexes {
-		if !in.r.db.Migrator().HasIndex(table, index) {
+		if !in.r.store.db.WithContext(in.r.ctx).Migrator().HasIndex(table, index) {
 			in.report("index %s of table %s is missing", index, table)
 		}
 	}
@@ -109,7 +109,7 @@ func (in Inspection) compareTable(model *Reader, table string) error {
 }
 
 func (r *Reader) columnsOf(table string) ([]string, error) {
-	rows, err := r.db.Raw("SELECT * FROM " + table + " WHERE 1 = 0").Rows()
+	rows, err := r.store.pool.QueryContext(r.ctx, "SELECT * FROM "+table+" WHERE 1 = 0")
 	if err != nil {
 		return nil, err
 	}

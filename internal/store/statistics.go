@@ -1,5 +1,7 @@
 package store
 
+import "cmp"
+
 // Statistics holds one engine's column statistics for a table or one of its partitions.
 type Statistics struct {
 	Partition    string // "" for the table's own
@@ -42,6 +44,12 @@ func (r *Reader) PartitionsWithStatistics(t *Table, last string) ([]string, erro
 
 // PutStatistics replaces the statistics for each partition and engine given. Without columns, they are removed.
 func (tx *Tx) PutStatistics(t *Table, all []*Statistics) error {
+	if len(all) == 0 {
+		return nil
+	}
+	if err := tx.touchTable(t); err != nil {
+		return err
+	}
 	var rows []*statisticsRow
 	partitions := map[string][]string{}
 	for _, s := range all {
@@ -66,15 +74,24 @@ func (tx *Tx) PutStatistics(t *Table, all []*Statistics) error {
 
 // DeleteStatistics removes all statistics of the named partitions.
 func (tx *Tx) DeleteStatistics(t *Table, partitions []string) error {
+	if err := tx.touchTable(t); err != nil {
+		return err
+	}
 	return execFor(tx, sqlf("DELETE FROM ms_statistics WHERE table_id = ?", t.GetID()), "partition_name", partitions)
 }
 
 // RenameStatistics makes statistics follow a renamed partition.
 func (tx *Tx) RenameStatistics(t *Table, from, to string) error {
+	if err := tx.touchTable(t); err != nil {
+		return err
+	}
 	return tx.exec(sqlf("UPDATE ms_statistics SET partition_name = ? WHERE table_id = ? AND partition_name = ?", to, t.GetID(), from))
 }
 
 // MoveStatistics makes statistics follow partitions into another table.
 func (tx *Tx) MoveStatistics(from, to *Table, partitions []string) error {
+	if err := cmp.Or(tx.touchTable(from), tx.touchTable(to)); err != nil {
+		return err
+	}
 	return execFor(tx, sqlf("UPDATE ms_statistics SET table_id = ? WHERE table_id = ?", to.GetID(), from.GetID()), "partition_name", partitions)
 }

@@ -20,6 +20,7 @@ import (
 	"gorm.io/gorm/logger"
 
 	"metastore/internal/config"
+	"metastore/internal/memo"
 	"metastore/internal/wire"
 )
 
@@ -35,6 +36,8 @@ type ObjectStore struct {
 	pool      *sql.DB
 	cramped   atomic.Bool // whether the pool is kept small
 	dialect   *dialect
+	send      sender
+	cache     *memo.Cache
 	source    source
 	lockState string
 	watch     *watch // or nil, for a file
@@ -77,7 +80,10 @@ func (source source) connect(ctx context.Context, start func(*ObjectStore) error
 
 // open makes no connection yet.
 func (source source) open() (_ *ObjectStore, err error) {
-	s := &ObjectStore{dialect: source.dialect, source: source, lockState: source.dialect.lockState(), writes: writeQueue{turn: make(chan struct{}, 1)}}
+	s := &ObjectStore{
+		dialect: source.dialect, send: source.dialect.send, cache: memo.New(cacheSize), source: source,
+		lockState: source.dialect.lockState(), writes: writeQueue{turn: make(chan struct{}, 1)},
+	}
 	if source.connector != nil {
 		s.watch = newWatch(source)
 		s.pool = sql.OpenDB(poolConnector{s.watch, s})
@@ -114,17 +120,17 @@ func (s *ObjectStore) File() string { return s.source.file }
 
 // Latest returns a reader whose every statement sees the latest commit. It suits reads of one statement.
 func (s *ObjectStore) Latest(ctx context.Context) *Reader {
-	return &Reader{db: s.db.WithContext(ctx), dialect: s.dialect}
+	return &Reader{store: s, dialect: s.dialect, ctx: ctx}
 }
 
 // Read calls read with a reader whose statements all see one snapshot.
 func (s *ObjectStore) Read(ctx context.Context, read func(*Reader) error) error {
-	tx := s.db.WithContext(ctx).Begin(&sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
-	if tx.Error != nil {
-		return failure(tx.Error)
+	r, err := s.transaction(ctx, s.dialect.beginRead...)
+	if err != nil {
+		return err
 	}
-	defer tx.Rollback()
-	r := &Reader{db: tx, dialect: s.dialect}
+	defer r.conn.Close()
+	defer r.rollBack()
 	return r.verdict(read(r))
 }
 

@@ -1,13 +1,12 @@
 package store
 
 import (
-	"database/sql"
+	"bytes"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
-	"metastore/internal/filter"
+	"metastore/internal/memo"
 	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
@@ -24,14 +23,10 @@ type Table struct {
 	// Encoded is the table as it was last read or written.
 	Encoded []byte
 	// Moving says that some of its files may not be at their location. Only Table sets it.
-	Moving  bool
-	version int64
+	Moving bool
 	// withoutIndex is set if the table is known to have no part in an index, which saves its drop a query.
 	withoutIndex bool
 }
-
-// ErrStale reports an update of a table that has changed since it was read. Nothing was written.
-var ErrStale = errors.New("the table has changed since it was read")
 
 // Name returns the table's full name.
 func (t *Table) Name() TableName {
@@ -58,9 +53,16 @@ func decodeTable(body []byte) (*Table, error) {
 	return &Table{Table: table, Encoded: body}, err
 }
 
+func (row tableRow) decode() (*Table, error) {
+	table, err := decodeTable(row.Body)
+	table.withoutIndex, table.Moving = !row.HasIndex, row.Moves > 0
+	return table, err
+}
+
 func (r *Reader) findTable(name TableName) (row tableRow, err error) {
-	const text = "SELECT version, has_index, moves, body FROM ms_tables WHERE catalog_name = ? AND database_name = ? AND dropped = 0 AND name = ?"
-	err = r.scan(sqlf(text, name.Catalog, name.Database, name.Table), func() error { return nil }, &row.Version, &row.HasIndex, &row.Moves, &row.Body)
+	const text = "SELECT id, stamp, has_index, moves, body FROM ms_tables WHERE catalog_name = ? AND database_name = ? AND dropped = 0 AND name = ?"
+	q := sqlf(text, name.Catalog, name.Database, name.Table).about(name)
+	err = r.scan(q, func() error { return nil }, &row.ID, &row.Stamp, &row.HasIndex, &row.Moves, &row.Body)
 	return row, err
 }
 
@@ -82,69 +84,19 @@ func (r *Reader) Table(name TableName) (*Table, error) {
 	if row.Body == nil || err != nil {
 		return nil, err
 	}
-	table, err := decodeTable(row.Body)
-	table.version, table.withoutIndex, table.Moving = row.Version, !row.HasIndex, row.Moves > 0
-	return table, err
+	r.saw(subject{tableID: row.ID}, row.Stamp)
+	r.store.keepTable(name, row)
+	return row.decode()
 }
 
-// TableQuery selects tables of one database. A nil field selects all.
-type TableQuery struct {
-	DatabaseName
-	Names   []string
-	Pattern *filter.Pattern
-	Types   []string
-}
-
-// scanTables visits the selected tables in the order of their names.
-func (r *Reader) scanTables(selection TableQuery, withBody bool, visit func(name string, body []byte) error) error {
-	var name, kind string
-	var body sql.RawBytes
-	list, columns := "name, table_type", []any{&name, &kind}
-	if withBody {
-		list, columns = list+", body", append(columns, &body)
-	}
-	run := func(q query) error {
-		return r.scan(q.then("ORDER BY name"), func() error {
-			if selection.Pattern != nil && !selection.Pattern.Match(name) || selection.Types != nil && !slices.Contains(selection.Types, kind) {
-				return nil
-			}
-			return visit(name, slices.Clone(body))
-		}, columns...)
-	}
-	q := sqlf("SELECT "+list+" FROM ms_tables WHERE catalog_name = ? AND database_name = ? AND dropped = 0", selection.Catalog, selection.Database)
-	if selection.Pattern != nil && selection.Pattern.Prefix() != "" {
-		const afterASCII = "\x7f"
-		q = q.then("AND name BETWEEN ? AND ?", selection.Pattern.Prefix(), selection.Pattern.Prefix()+afterASCII)
-	}
-	if selection.Names == nil {
-		return run(q)
-	}
-	return forBatches(r, "name", storable(selection.Names), func(in query) error { return run(q.and(in)) })
-}
-
-// TableNames returns the names of the selected tables, in order.
-func (r *Reader) TableNames(selection TableQuery) ([]string, error) {
-	names := []string{}
-	err := r.scanTables(selection, false, func(name string, _ []byte) error { names = append(names, name); return nil })
-	return names, err
-}
-
-// EncodedTables returns the selected tables without decoding them, ordered by name.
-func (r *Reader) EncodedTables(selection TableQuery) ([][]byte, error) {
-	var bodies [][]byte
-	err := r.scanTables(selection, true, func(_ string, body []byte) error { bodies = append(bodies, body); return nil })
-	return bodies, err
-}
-
-// EachTable visits the selected tables in the order of their names. visit must not use the reader.
-func (r *Reader) EachTable(selection TableQuery, visit func(*Table)) error {
-	return r.scanTables(selection, true, func(_ string, body []byte) error {
-		table, err := decodeTable(body)
-		if err == nil {
-			visit(table)
+// LastSeen returns the named table as this server has last read or written it, if it remembers. That is good for a Hint only.
+func (r *Reader) LastSeen(name TableName) *Table {
+	if row, _, found := memo.Last[tableRow](r.store.cache, name); found {
+		if t, err := row.decode(); err == nil {
+			return t
 		}
-		return err
-	})
+	}
+	return nil
 }
 
 func newTableRow(t *Table) (_ *tableRow, err error) {
@@ -152,7 +104,7 @@ func newTableRow(t *Table) (_ *tableRow, err error) {
 	return &tableRow{
 		ID: t.GetID(), CatalogName: t.GetCatName(), DatabaseName: t.DbName, Name: t.TableName,
 		TableType: t.GetTableType(), Owner: AsText(t.GetOwner()), Location: t.Location(), CreateTime: int64(t.CreateTime),
-		Version: 1, ColumnNames: AsText(strings.Join(append(ColumnNames(t.Sd.Cols), t.KeyNames()...), "\n")), Body: t.Encoded,
+		ColumnNames: AsText(strings.Join(append(ColumnNames(t.Sd.Cols), t.KeyNames()...), "\n")), Body: t.Encoded,
 	}, err
 }
 
@@ -163,28 +115,46 @@ func (tx *Tx) AddTable(t *Table) error {
 	if err != nil {
 		return err
 	}
-	return failure(tx.writer().Create(row).Error)
+	row.Stamp = tx.restamp(row.ID)
+	if err := add(tx, t.Name(), row); err != nil {
+		return err
+	}
+	tx.store.keepTable(t.Name(), *row)
+	return tx.touchDatabase(t.Name().DatabaseName)
 }
 
-// UpdateTable replaces a table that Table has returned, inside this transaction or before it.
+// UpdateTable replaces a table that this transaction has read, and not replaced since.
 func (tx *Tx) UpdateTable(before, after *Table) error {
+	if last, found := tx.updated[before.GetID()]; found && !bytes.Equal(last, before.Encoded) {
+		return errors.New("an update of the table " + before.TableName + " would undo an earlier one")
+	}
 	row, err := newTableRow(after)
 	if err != nil {
 		return err
 	}
-	const text = "UPDATE ms_tables SET catalog_name = ?, database_name = ?, name = ?, table_type = ?, owner = ?, location = ?, " +
-		"column_names = ?, body = ?, version = version + 1 WHERE id = ? AND version = ?"
-	updated, err := tx.changesARow(sqlf(text,
-		row.CatalogName, row.DatabaseName, row.Name, row.TableType, row.Owner, row.Location, row.ColumnNames, row.Body, before.GetID(), before.version))
-	if !updated && err == nil {
-		return ErrStale
+	row.Stamp, tx.updated[before.GetID()] = tx.carryStamp(before, after.Name(), row.Body), row.Body
+	q := sqlf("UPDATE ms_tables SET owner = ?, location = ?, column_names = ?, body = ?, stamp = ?", row.Owner, row.Location, row.ColumnNames, row.Body, row.Stamp)
+	if before.Name() == after.Name() && before.GetTableType() == after.GetTableType() {
+		return tx.exec(q.then("WHERE id = ?", before.GetID()).about(before.Name()))
 	}
-	return err
+	if err := errors.Join(tx.touchDatabase(before.Name().DatabaseName), tx.touchDatabase(after.Name().DatabaseName)); err != nil {
+		return err
+	}
+	const rest = ", catalog_name = ?, database_name = ?, name = ?, table_type = ? WHERE id = ?"
+	return tx.exec(q.then(rest, row.CatalogName, row.DatabaseName, row.Name, row.TableType, before.GetID()))
 }
 
 // DropTables frees the tables' names and directories. Their rows stay until PurgeDropped removes them.
-func (tx *Tx) DropTables(ids ...int64) error {
-	q := sqlf("UPDATE ms_tables SET dropped = id, drop_time = ?, version = version + 1 WHERE drop_time IS NULL", time.Now().Unix())
+func (tx *Tx) DropTables(tables ...*Table) error {
+	ids := make([]int64, len(tables))
+	for i, t := range tables {
+		ids[i] = t.GetID()
+		if err := tx.touchDatabase(t.Name().DatabaseName); err != nil {
+			return err
+		}
+		tx.restamp(t.GetID())
+	}
+	q := sqlf("UPDATE ms_tables SET dropped = id, drop_time = ?, stamp = ? WHERE drop_time IS NULL", time.Now().Unix(), newStamp())
 	if err := execFor(tx, q, "id", ids); err != nil {
 		return err
 	}

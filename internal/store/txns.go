@@ -66,7 +66,7 @@ var uncommitted = sqlf("state IN (?, ?)", string(TxnOpen), string(TxnAborted))
 
 // UncommittedTxns returns the open and the aborted ones, in order.
 func (r *Reader) UncommittedTxns() ([]*Txn, error) {
-	return find[Txn](r, uncommitted, "id")
+	return find[Txn](r, uncommitted.then("ORDER BY id"))
 }
 
 // EachUncommitted is UncommittedTxns for a snapshot, which needs little of each.

@@ -2,32 +2,26 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
-
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"metastore/internal/panics"
 )
 
-const (
-	maxAttempts   = 5
-	maxBatchBytes = 2 << 20
-)
+const maxAttempts = 5
+
+// maxQueued bounds the memory that a large change holds back.
+const maxQueued = 32
 
 // Tx is a write transaction. It has the database to itself: no other write runs, on any server.
 type Tx struct {
 	Reader
-	conn     *sql.Conn
-	pipeline *pipeline // or nil
-	state    stateRow
-	now      int64
-	events   []*eventRow
-	wrote    bool // whether the running change has altered anything
+	state   stateRow
+	now     int64
+	updated map[int64][]byte // the bodies that it has given to tables, by id
+	events  []*eventRow
+	wrote   bool // whether the running change has altered anything
 }
 
 // Write commits what change does, or nothing of it if it returns an error. It may be called more than
@@ -37,8 +31,8 @@ type Tx struct {
 // gets the turn runs them all, so a lone writer pays for no hand-over.
 //
 // The end of ctx withdraws a change that waits, and undoes one that runs. After that, Write waits for the commit.
-func (s *ObjectStore) Write(ctx context.Context, change func(tx *Tx) error) error {
-	write := &pendingWrite{ctx: ctx, change: change, done: make(chan struct{})}
+func (s *ObjectStore) Write(ctx context.Context, change func(tx *Tx) error, hints ...Hint) error {
+	write := &pendingWrite{ctx: ctx, change: change, ahead: s.rehearse(hints...), done: make(chan struct{})}
 	s.writes.add(write)
 	for {
 		select {
@@ -62,7 +56,7 @@ func (s *ObjectStore) Write(ctx context.Context, change func(tx *Tx) error) erro
 // commitWaiting leaves the writes in the queue until it has the lock, so that their callers can withdraw them.
 func (s *ObjectStore) commitWaiting(ctx context.Context) {
 	var group []*pendingWrite
-	if tx, err := s.begin(ctx); err == nil {
+	if tx, err := s.begin(ctx, s.writes.peek(maxGroup)); err == nil {
 		group = s.writes.take(maxGroup)
 		s.commit(tx, group)
 	} else if ctx.Err() == nil {
@@ -102,7 +96,7 @@ func (s *ObjectStore) beginAgain(group []*pendingWrite) *Tx {
 	if len(group) == 0 {
 		return nil
 	}
-	tx, err := s.begin(context.Background())
+	tx, err := s.begin(context.Background(), nil)
 	fail(group, err)
 	return tx
 }
@@ -115,14 +109,12 @@ func fail(group []*pendingWrite, err error) {
 
 // attempt runs group and commits it. A change that refuses before it writes leaves the others
 // alone. One that fails later is the culprit: all is rolled back, for the rest to run again.
+// The statement that failed may have been held back by an earlier change. That shows when those run without the culprit.
 func (tx *Tx) attempt(group []*pendingWrite) (culprit int, err error) {
 	before, writer := tx.state, -1 // the last change that has written
 	for i, write := range group {
-		if err := tx.flush(); err != nil {
-			return writer, err
-		}
-		tx.wrote, tx.failed = false, nil
-		if write.err = write.run(tx); write.err != nil && (tx.wrote || errors.Is(write.err, ErrDatabase)) {
+		tx.wrote = false
+		if write.err = write.run(tx); write.err != nil && (tx.wrote || tx.failed != nil || errors.Is(write.err, ErrDatabase)) {
 			return i, write.err
 		} else if tx.wrote {
 			writer = i
@@ -131,25 +123,19 @@ func (tx *Tx) attempt(group []*pendingWrite) (culprit int, err error) {
 	if err = tx.saveState(before); err == nil {
 		err = tx.commit()
 	}
-	if isRefusal(err) { // The last change's statements went with the commit.
+	if isRefusal(err) { // Statements went with the commit.
 		return writer, err
 	}
 	return -1, err
 }
 
 func (tx *Tx) commit() error {
-	err := tx.db.Commit().Error
+	tx.queued = append(tx.queued, statement{query: sqlf(commit)})
+	err := tx.flush()
 	if err == nil || isUndone(err) {
-		return failure(err)
+		return err
 	}
-	return fmt.Errorf("%w: %w", ErrUnknownOutcome, failure(err))
-}
-
-func (tx *Tx) flush() error {
-	if tx.pipeline == nil {
-		return nil
-	}
-	return failure(tx.pipeline.flush(context.Background()))
+	return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 }
 
 func (w *pendingWrite) run(tx *Tx) (err error) {
@@ -183,19 +169,24 @@ func (tx *Tx) newID() int64 {
 	return tx.state.LastID
 }
 
-// writer returns the database for a statement that changes it.
-func (tx *Tx) writer() *gorm.DB {
+// exec holds a statement back for the next round trip, where that can carry several.
+func (tx *Tx) exec(q query) error {
 	tx.wrote = true
-	return tx.db
+	tx.outdate(q)
+	if tx.queued = append(tx.queued, statement{query: q}); tx.dialect.hasPipelines && len(tx.queued) < maxQueued {
+		return nil
+	}
+	return tx.flush()
 }
-
-func (tx *Tx) exec(q query) error { return failure(tx.writer().Exec(q.text, q.args...).Error) }
 
 // changesARow runs a conditional statement, and reports whether its condition held.
 func (tx *Tx) changesARow(q query) (bool, error) {
-	result := tx.db.WithContext(context.WithValue(context.Background(), counted{}, true)).Exec(q.text, q.args...)
-	tx.wrote = tx.wrote || result.RowsAffected > 0
-	return result.RowsAffected > 0, failure(result.Error)
+	var count int64
+	tx.outdate(q)
+	tx.queued = append(tx.queued, statement{query: q, changed: &count})
+	err := tx.flush()
+	tx.wrote = tx.wrote || count > 0
+	return count > 0, err
 }
 
 func (tx *Tx) execAll(queries ...query) error {
@@ -207,31 +198,7 @@ func (tx *Tx) execAll(queries ...query) error {
 	return nil
 }
 
-// put adds a row, or replaces the one with its primary key.
-func (tx *Tx) put(row any) error {
-	return failure(tx.writer().Clauses(clause.OnConflict{UpdateAll: true}).Create(row).Error)
-}
-
 // execFor runs q for all values of a column.
 func execFor[T any](tx *Tx, q query, column string, values []T) error {
 	return forBatches(&tx.Reader, column, values, func(in query) error { return tx.exec(q.and(in)) })
-}
-
-// insert adds rows in batches that fit the database's limits.
-func insert[T model](tx *Tx, rows []T) error {
-	const usualColumns = 12 // A few more do no harm: the databases' own limits are far higher.
-	for len(rows) > 0 {
-		count, size := 1, rows[0].size()
-		for count < min(len(rows), tx.dialect.maxArguments/usualColumns) && size+rows[count].size() < maxBatchBytes {
-			count, size = count+1, size+rows[count].size()
-		}
-		if count > 16 { // Powers of two keep down the number of statements that a connection prepares.
-			count = 1 << (bits.Len(uint(count)) - 1)
-		}
-		if err := tx.writer().Create(rows[:count]).Error; err != nil {
-			return failure(err)
-		}
-		rows = rows[count:]
-	}
-	return nil
 }

@@ -2,24 +2,25 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 )
 
-// begin returns a transaction that holds the lock. It waits for as long as another server's write takes, or until ctx ends.
-func (s *ObjectStore) begin(ctx context.Context) (*Tx, error) {
+// begin returns a transaction that holds the lock, and the answers that some writes have asked for.
+// It waits for as long as another server's write takes, or until ctx ends.
+func (s *ObjectStore) begin(ctx context.Context, expected []*pendingWrite) (*Tx, error) {
 	for attempt := 1; ; {
-		tx, err := s.tryBegin(ctx)
+		tx, err := s.tryBegin(ctx, expected)
 		switch {
 		case isLockTimeout(err):
 			s.evictStalled(ctx)
 		case isTransient(err) && attempt < maxAttempts:
 			pauseAfter(attempt)
 			attempt++
+		case isRefusal(err) && expected != nil: // One write's query must not fail the others.
+			expected = nil
 		default:
 			return tx, err
 		}
@@ -28,49 +29,39 @@ func (s *ObjectStore) begin(ctx context.Context) (*Tx, error) {
 
 func pauseAfter(attempt int) { time.Sleep(rand.N(10 * time.Millisecond << attempt)) }
 
-func (s *ObjectStore) tryBegin(ctx context.Context) (*Tx, error) {
-	conn, err := s.pool.Conn(ctx)
+func (s *ObjectStore) tryBegin(ctx context.Context, expected []*pendingWrite) (*Tx, error) {
+	r, err := s.transaction(ctx, s.dialect.beginWrite)
 	if err != nil {
-		return nil, failure(err)
+		return nil, err
 	}
-	// Once the lock is held, the transaction serves other callers too.
-	tx := &Tx{Reader: Reader{db: s.db.WithContext(context.Background()), dialect: s.dialect}, conn: conn}
-	if s.dialect.hasPipelines {
-		tx.pipeline = newPipeline(conn, s.dialect.beginWrite)
-		tx.db.Statement.ConnPool = tx.pipeline
-	} else if _, err = conn.ExecContext(context.Background(), s.dialect.beginWrite); err == nil {
-		tx.db.Statement.ConnPool = &transaction{Conn: conn}
-	} else {
-		_ = conn.Close()
-		return nil, failure(err)
-	}
-	if s.dialect.forUpdate == "" { // The wait is over, and the driver would start a goroutine to watch ctx.
-		ctx = context.Background()
+	tx := &Tx{Reader: *r, updated: map[int64][]byte{}}
+	if s.dialect.forUpdate == "" { // Its wait cannot be ended, and the driver would start a goroutine to watch ctx.
+		tx.ctx = context.Background()
 	}
 	asked := time.Now()
-	err = tx.lock(ctx, s.lockState)
+	err = tx.lock(expected)
 	if err == nil && time.Since(asked) > 100*time.Millisecond { // The clock was read before the wait.
-		err = tx.lock(ctx, s.lockState)
+		err = tx.lock(nil)
 	}
 	if err != nil {
 		s.end(tx, err)
 		return nil, err
 	}
+	tx.ctx = context.Background() // From here on, the transaction serves other callers too.
 	return tx, nil
 }
 
 // end rolls back what is not committed, and gives up the connection. cause is how the transaction has failed, if it has.
 func (s *ObjectStore) end(tx *Tx, cause error) {
-	tx.db.Rollback()
+	if cause != nil {
+		tx.rollBack()
+	}
 	if isReadOnly(cause) {
 		discard(tx.conn)
 		s.seekPrimary()
 	}
 	_ = tx.conn.Close()
 }
-
-// discard keeps a connection from going back to the pool.
-func discard(conn *sql.Conn) { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
 
 // lockState returns the statement that begins every write. Its last column is there for its effects.
 func (d *dialect) lockState() string {
@@ -81,18 +72,16 @@ func (d *dialect) lockState() string {
 	return "SELECT id, last_id, last_event, last_txn, " + d.now + ", " + limits + " FROM ms_state WHERE id = 1" + d.forUpdate
 }
 
-func (tx *Tx) lock(ctx context.Context, text string) error {
+func (tx *Tx) lock(expected []*pendingWrite) error {
 	columns := []any{&tx.state.ID, &tx.state.LastID, &tx.state.LastEvent, &tx.state.LastTxn, &tx.now, new(string)}
-	var err error
-	if tx.pipeline != nil {
-		err = tx.pipeline.scanRow(ctx, text, columns...)
-	} else {
-		err = tx.conn.QueryRowContext(ctx, text).Scan(columns...)
+	tx.queued = append(tx.queued, statement{query: sqlf(tx.store.lockState), columns: columns, visit: func() bool { return true }})
+	for _, write := range expected {
+		tx.ask(write.ahead)
 	}
-	if errors.Is(err, sql.ErrNoRows) {
-		err = errors.New("the row of ms_state is missing")
+	if err := tx.flush(); err != nil || tx.state.ID != 0 {
+		return err
 	}
-	return failure(err)
+	return failure(errors.New("the row of ms_state is missing"))
 }
 
 // evictStalled ends the transaction that holds the lock, if the database waits for its server and has no timeout for that.

@@ -11,6 +11,7 @@ const maxGroup = 64
 type pendingWrite struct {
 	ctx    context.Context
 	change func(*Tx) error
+	ahead  []*answer
 	err    error
 	done   chan struct{}
 }
@@ -36,6 +37,13 @@ func (q *writeQueue) withdraw(write *pendingWrite) bool {
 		q.waiting = slices.Delete(q.waiting, i, i+1)
 	}
 	return i >= 0
+}
+
+// peek returns the oldest writes.
+func (q *writeQueue) peek(limit int) []*pendingWrite {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Clone(q.waiting[:min(len(q.waiting), limit)])
 }
 
 // take removes the oldest writes.

@@ -35,7 +35,7 @@ func (m *Manager) Commit(ctx context.Context, req *hms.CommitTxnRequest) error {
 		default:
 			return nil, m.commit(ctx, tx, t, req.KeyValue)
 		}
-	})
+	}, hintCommit(req.Txnid))
 	if err != nil || conflict == nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func (m *Manager) Lock(ctx context.Context, req *hms.LockRequest) (*hms.LockResp
 			return &hms.LockResponse{State: hms.LockState_NOT_ACQUIRED, ErrorMessage: new(describeRival(rival))}, nil
 		}
 		for _, l := range components {
-			l.ExpiryTime = m.expiry(tx)
+			l.AcquiredTime, l.ExpiryTime = 0, m.expiry(tx) // A grant in an attempt that was undone does not count.
 			advance(tx, l, rival)
 		}
 		if err := addWrites(tx, req.GetTxnid(), declaredWrites(req, components)); err != nil {
@@ -40,7 +40,7 @@ func (m *Manager) Lock(ctx context.Context, req *hms.LockRequest) (*hms.LockResp
 			err = tx.RenewTxns(m.expiry(tx), req.GetTxnid())
 		}
 		return &hms.LockResponse{Lockid: components[0].ID, State: stateOf(components[0])}, err
-	})
+	}, hintRivals(components), hintTxn(req.GetTxnid()))
 }
 
 func componentsOf(req *hms.LockRequest) ([]*store.Lock, error) {
@@ -141,7 +141,7 @@ func (m *Manager) CheckLock(ctx context.Context, id int64) (*hms.LockResponse, e
 		}
 		advance(tx, first, rival)
 		return &hms.LockResponse{Lockid: id, State: stateOf(first)}, m.renewLock(tx, first)
-	})
+	}, hintLock(id))
 }
 
 // renewLock renews the lock's transaction too, as the two end together.
@@ -168,7 +168,7 @@ func (m *Manager) Heartbeat(ctx context.Context, lockID, txnID int64) error {
 		}
 		components[0].HeartbeatTime = tx.Now()
 		return m.renewLock(tx, components[0])
-	})
+	}, hintLock(lockID), hintTxn(txnID))
 }
 
 // Unlock releases a lock, or gives up the wait for it. One that is gone already is no error.
@@ -182,5 +182,5 @@ func (m *Manager) Unlock(ctx context.Context, id int64) error {
 			return catalog.InTransaction.Errorf("lockid:%d belongs to txnid:%d, and ends with its commit or abort", id, l.TxnID)
 		}
 		return tx.DeleteLock(id)
-	})
+	}, hintLock(id))
 }

@@ -38,11 +38,11 @@ func NewManager(core *catalog.Catalog, objects *store.ObjectStore, settings conf
 func (m *Manager) expiry(tx *store.Tx) int64 { return tx.Now() + m.timeout.Milliseconds() }
 
 // write returns the result of a change that has been committed.
-func write[T any](ctx context.Context, m *Manager, change func(*store.Tx) (T, error)) (result T, err error) {
+func write[T any](ctx context.Context, m *Manager, change func(*store.Tx) (T, error), hints ...store.Hint) (result T, err error) {
 	err = m.store.Write(ctx, func(tx *store.Tx) (err error) {
 		result, err = change(tx)
 		return err
-	})
+	}, hints...)
 	return result, err
 }
 

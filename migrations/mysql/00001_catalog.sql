@@ -24,6 +24,7 @@ CREATE TABLE IF NOT EXISTS ms_databases (
     owner        LONGBLOB NOT NULL,
     location     LONGBLOB NOT NULL,
     create_time  BIGINT NOT NULL,
+    stamp        BIGINT NOT NULL, -- random, and new with each change of the names and types of its tables
     body         LONGBLOB NOT NULL,
     PRIMARY KEY (catalog_name, name)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
@@ -39,7 +40,7 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     owner         LONGBLOB NOT NULL,
     location      LONGBLOB NOT NULL,
     create_time   BIGINT NOT NULL,
-    version       BIGINT NOT NULL,
+    stamp         BIGINT NOT NULL, -- random, and new with each change of the table, its partitions or its statistics
     column_names  LONGBLOB NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
     moves         BIGINT NOT NULL, -- how many claims may have taken files from their location

@@ -22,6 +22,7 @@ CREATE TABLE IF NOT EXISTS ms_databases (
     owner        TEXT NOT NULL,
     location     TEXT NOT NULL,
     create_time  INTEGER NOT NULL,
+    stamp        INTEGER NOT NULL, -- random, and new with each change of the names and types of its tables
     body         BLOB NOT NULL,
     PRIMARY KEY (catalog_name, name)
 );
@@ -37,7 +38,7 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     owner         TEXT NOT NULL,
     location      TEXT NOT NULL,
     create_time   INTEGER NOT NULL,
-    version       INTEGER NOT NULL,
+    stamp         INTEGER NOT NULL, -- random, and new with each change of the table, its partitions or its statistics
     column_names  TEXT NOT NULL, -- one to a line
     has_index     BOOLEAN NOT NULL, -- whether ms_indexes may name it
     moves         INTEGER NOT NULL, -- how many claims may have taken files from their location
