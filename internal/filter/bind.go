@@ -27,7 +27,7 @@ func Bind(expr Expr, resolve func(name string) (Key, error)) (*Filter, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	return &Filter{root, row{types: b.types, encoded: make([]string, len(b.types))}}, nil
+	return &Filter{root, row{types: b.types, latest: make([]encoding, len(b.types))}}, nil
 }
 
 // StopWith ends the work of Match when ctx ends. From then on nothing matches, so the caller must check ctx
@@ -41,7 +41,7 @@ func (f *Filter) StopWith(ctx context.Context) {
 // Match reports whether the condition holds for values, which are in the order of the keys' positions.
 func (f *Filter) Match(values []string) bool {
 	f.row.values = values
-	clear(f.row.encoded)
+	f.row.number++
 	return !f.row.stop.happened() && f.root.match(&f.row) && !f.row.stop.happened()
 }
 

@@ -30,25 +30,25 @@ type entry struct {
 
 func (x *index) match(r *row) bool {
 	value := r.sortable(x.position)
-	if value == null && !x.isOr {
+	if string(value) == null && !x.isOr {
 		return x.group.match(r)
 	}
 	return x.decides(x.entries, value, r) == x.isOr
 }
 
 // decides reports whether a term in a subtree does.
-func (x *index) decides(tree []entry, value string, r *row) bool {
+func (x *index) decides(tree []entry, value []byte, r *row) bool {
 	if len(tree) == 0 {
 		return false
 	}
 	middle := len(tree) / 2
 	switch root := tree[middle]; {
-	case value > tree[root.furthest].High:
+	case string(value) > tree[root.furthest].High:
 		return false
-	case value < root.Low:
+	case string(value) < root.Low:
 		return x.decides(tree[:middle], value, r)
 	default:
-		return value <= root.High && x.terms[root.term].match(r) == x.isOr ||
+		return string(value) <= root.High && x.terms[root.term].match(r) == x.isOr ||
 			x.decides(tree[:middle], value, r) || x.decides(tree[middle+1:], value, r)
 	}
 }

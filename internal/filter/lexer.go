@@ -81,7 +81,7 @@ func scanBare(rest string) (tokenKind, string, int) {
 		if text = bareTime.FindString(rest); strings.Contains(text, ".") {
 			text = rest[:len(rest)-len(strings.TrimLeft(rest[len(text):], "0123456789"))]
 		}
-		if _, ok := encodeTime(text); !ok {
+		if _, ok := encodeTime(nil, text); !ok {
 			return invalid, fmt.Sprintf("%.40s is not a date", text), len(text)
 		}
 		return literal, text, len(text)

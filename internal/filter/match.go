@@ -1,6 +1,6 @@
 package filter
 
-import "strings"
+import "bytes"
 
 // node is a bound condition.
 type node interface {
@@ -12,9 +12,16 @@ type node interface {
 type row struct {
 	types   []Type
 	values  []string
-	encoded []string
+	number  int        // counts the rows
+	latest  []encoding // by position
 	scratch []byte
 	stop    stop
+}
+
+// encoding is kept from row to row, as names in order repeat their first values.
+type encoding struct {
+	text, encoded []byte
+	row           int // the last for which it is known to hold
 }
 
 // stop is closed when the answer is no longer wanted. It may be nil.
@@ -29,11 +36,14 @@ func (s stop) happened() bool {
 	}
 }
 
-func (r *row) sortable(position int) string {
-	if r.encoded[position] == "" {
-		r.encoded[position] = r.types[position].sortable(r.values[position])
+// sortable returns bytes that are valid until the next row.
+func (r *row) sortable(position int) []byte {
+	e := &r.latest[position]
+	if text := r.values[position]; e.row != r.number && (e.row == 0 || string(e.text) != text) {
+		e.text, e.encoded = append(e.text[:0], text...), r.types[position].encodeOver(e.encoded, text)
 	}
-	return r.encoded[position]
+	e.row = r.number
+	return e.encoded
 }
 
 type comparison struct {
@@ -44,7 +54,7 @@ type comparison struct {
 
 func (c comparison) match(r *row) bool {
 	value := r.sortable(c.position)
-	return value != null && c.op.holds(strings.Compare(value, c.value))
+	return string(value) != null && c.op.holds(bytes.Compare(value, []byte(c.value)))
 }
 
 type like struct {

@@ -207,7 +207,7 @@ func (p *parser) atLiteral() bool { return p.token.kind == literal || p.atTypedL
 func (p *parser) literal() string {
 	if p.atTypedLiteral() {
 		p.advance()
-		if _, ok := encodeTime(p.token.text); !ok {
+		if _, ok := encodeTime(nil, p.token.text); !ok {
 			p.expected("a date")
 		}
 	}

@@ -24,7 +24,7 @@ func (s *set) match(r *row) bool {
 	return found
 }
 
-func appendToTuple(tuple []byte, value string) []byte {
+func appendToTuple[T string | []byte](tuple []byte, value T) []byte {
 	return append(binary.AppendUvarint(tuple, uint64(len(value))), value...)
 }
 

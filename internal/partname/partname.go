@@ -24,10 +24,16 @@ func Make(keys, values []string) string {
 	return string(name)
 }
 
+// isEscaped has the bytes that are, apart from those below a space.
+var isEscaped = [256]bool{
+	'"': true, '#': true, '%': true, '\'': true, '*': true, '/': true, ':': true, '=': true,
+	'?': true, '\\': true, '{': true, '[': true, ']': true, '^': true, 0x7f: true,
+}
+
 func appendEscaped(dst []byte, text string) []byte {
 	const digits = "0123456789ABCDEF"
 	for i := range len(text) {
-		if c := text[i]; c < ' ' || c == 0x7f || strings.IndexByte(`"#%'*/:=?\{[]^`, c) >= 0 {
+		if c := text[i]; c < ' ' || isEscaped[c] {
 			dst = append(dst, '%', digits[c>>4], digits[c&0xf])
 		} else {
 			dst = append(dst, c)
@@ -56,9 +62,21 @@ func unescape(text string) string {
 
 // AppendValues appends the values of a name that Make returned.
 func AppendValues(values []string, name string) []string {
-	for part := range strings.SplitSeq(name, "/") {
-		_, value, _ := strings.Cut(part, "=")
-		values = append(values, unescape(value))
+	hasEscapes := strings.IndexByte(name, '%') >= 0
+	for more := true; more; {
+		part := name
+		end := strings.IndexByte(name, '/') // Filters call this for each name, and Cut is much slower.
+		if more = end >= 0; more {
+			part, name = name[:end], name[end+1:]
+		}
+		value := ""
+		if equals := strings.IndexByte(part, '='); equals >= 0 {
+			value = part[equals+1:]
+		}
+		if hasEscapes {
+			value = unescape(value)
+		}
+		values = append(values, value)
 	}
 	return values
 }
