@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -24,10 +23,11 @@ var (
 // Hive stores this for a type that is too long for its schema.
 const typeFromDeserializer = "<derived from deserializer>"
 
-var leadingWord = regexp.MustCompile(`^\w*`)
-
-// firstWord looks no further than the name of a type can go, as a regular expression takes a second for 30 MiB.
-func firstWord(kind string) string { return leadingWord.FindString(kind[:min(len(kind), 64)]) }
+// firstWord looks no further than the name of a type can go.
+func firstWord(kind string) string {
+	kind = kind[:min(len(kind), 64)]
+	return kind[:len(kind)-len(strings.TrimLeftFunc(kind, isInWord))]
+}
 
 func checkTypes(fields []*hms.FieldSchema) error {
 	for _, field := range fields {

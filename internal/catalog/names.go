@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,15 +63,19 @@ func displayTable(name TableName) string { return display(name.DatabaseName) + "
 
 // alphabet is the characters that a kind of name may hold.
 type alphabet struct {
-	pattern *regexp.Regexp
+	has     func(c rune) bool
 	inWords string
 }
 
 var (
-	plainNames = alphabet{regexp.MustCompile(`^\w+$`), "ASCII letters, digits and _"}
-	slashNames = alphabet{regexp.MustCompile(`^[\w/]+$`), "ASCII letters, digits, _ and /"}
-	wideNames  = alphabet{regexp.MustCompile(`^[ -\[\]-~]+$`), "printable ASCII other than a backslash"}
+	plainNames = alphabet{isInWord, "ASCII letters, digits and _"}
+	slashNames = alphabet{func(c rune) bool { return isInWord(c) || c == '/' }, "ASCII letters, digits, _ and /"}
+	wideNames  = alphabet{func(c rune) bool { return ' ' <= c && c <= '~' && c != '\\' }, "printable ASCII other than a backslash"}
 )
+
+func isInWord(c rune) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
+}
 
 // in returns the alphabet for a client of that generation.
 func (a alphabet) in(generation Generation) alphabet {
@@ -84,7 +87,7 @@ func (a alphabet) in(generation Generation) alphabet {
 
 func (a alphabet) check(kind, name string) error {
 	switch {
-	case !a.pattern.MatchString(name):
+	case name == "" || strings.TrimLeftFunc(name, a.has) != "":
 		return InvalidObject.Errorf("%.300q is not a valid %s name: use %s", name, kind, a.inWords)
 	case len(name) > maxNameLength:
 		return InvalidObject.Errorf("the %s name is longer than %d characters", kind, maxNameLength)
@@ -93,12 +96,18 @@ func (a alphabet) check(kind, name string) error {
 	}
 }
 
-var notInDirectoryName = regexp.MustCompile(`\W`)
-
 func escapeForDirectory(character string) string { return "-" + strconv.Itoa(int(character[0])) + "-" }
 
 func tableDirectory(name string) string {
-	return notInDirectoryName.ReplaceAllStringFunc(name, escapeForDirectory)
+	var dir strings.Builder
+	for i, c := range name {
+		if isInWord(c) {
+			dir.WriteRune(c)
+		} else {
+			dir.WriteString(escapeForDirectory(name[i:]))
+		}
+	}
+	return dir.String()
 }
 
 // databaseDirectory escapes only what would lead out of the warehouse; Hive escapes nothing here.
