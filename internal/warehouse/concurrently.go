@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"context"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,11 +21,18 @@ func Concurrently(count, limit int, work func(i int) error) error {
 		return nil
 	}
 	group, failed := errgroup.WithContext(context.Background())
-	group.SetLimit(limit)
-	for i := 0; i < count && failed.Err() == nil; i++ {
+	var next atomic.Int64
+	for range min(count, limit) {
 		group.Go(func() (err error) {
 			defer panics.AsError(&err) // A panic would end the server rather than the call.
-			return work(i)
+			for err == nil && failed.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= count {
+					break
+				}
+				err = work(i)
+			}
+			return err
 		})
 	}
 	return group.Wait()

@@ -20,9 +20,12 @@ func (Local) Delete(ctx context.Context, d Deletion) (err error) {
 	path := localPath(d.Dir)
 	aside := filepath.Join(filepath.Dir(path), ".deleting-"+d.Token)
 	if !d.AsideOnly {
-		err = newLocalSweep(d, aside).vacate(ctx, path, aside)
+		sweep := newLocalSweep(d, aside)
+		if err = sweep.vacate(ctx, path, aside); sweep.wasEmpty && !d.Late { // No attempt has set anything aside.
+			return err
+		}
 	}
-	if failure := unlessMissing(os.RemoveAll(aside)); failure != nil && (err == nil || errors.Is(err, ErrChanged)) {
+	if failure := unlessMissing(removeTree(aside)); failure != nil && (err == nil || errors.Is(err, ErrChanged)) {
 		return fmt.Errorf("%w: %w", ErrSetAside, failure)
 	}
 	return err
@@ -35,6 +38,7 @@ type localSweep struct {
 	// lead is how far the disk's clock is ahead, as that of a network disk can be.
 	lead            func() (time.Duration, error)
 	hasNew, inDoubt bool
+	wasEmpty        bool
 }
 
 func newLocalSweep(d Deletion, aside string) *localSweep {
@@ -76,6 +80,12 @@ func (s *localSweep) vacate(ctx context.Context, path, aside string) error {
 	if stat.Ino != s.ID && s.isAfterDrop(stat.Ctim) {
 		return ErrChanged
 	}
+	if err := ctx.Err(); err != nil { // The path may be someone else's by now.
+		return err
+	}
+	if s.wasEmpty = unix.Rmdir(path) == nil; s.wasEmpty {
+		return nil
+	}
 	if !s.Late && s.age() < LocalDoubt { // The times could show nothing yet.
 		return setAside(ctx, path, aside)
 	}
@@ -93,11 +103,8 @@ func (s *localSweep) vacate(ctx context.Context, path, aside string) error {
 }
 
 func setAside(ctx context.Context, path, aside string) error {
-	if err := ctx.Err(); err != nil { // The path may be someone else's by now.
+	if err := ctx.Err(); err != nil {
 		return err
-	}
-	if unix.Rmdir(path) == nil {
-		return nil
 	}
 	return unlessMissing(os.Rename(path, aside))
 }

@@ -178,3 +178,10 @@ func TestADeleteSparesAWriterThatComesWhileItLooksAtTheFiles(t *testing.T) {
 	require.ErrorIs(t, Local{}.Delete(ctx, deletion), ErrChanged)
 	assert.Equal(t, []string{"t", "t/new"}, tree(t, root))
 }
+
+func TestALinkToADirectoryIsNotOpenedForRemoval(t *testing.T) {
+	root := makeTree(t, "other/a", "other/b")
+	require.NoError(t, os.Symlink("other", root+"/link"))
+	require.NoError(t, removeTree(root+"/link"))
+	assert.Equal(t, []string{"other", "other/a", "other/b"}, tree(t, root))
+}
