@@ -176,8 +176,12 @@ func (c *Catalog) doubt(cl *claim) time.Duration {
 }
 
 func (c *Catalog) deleteEach(ctx context.Context, cl *claim, late bool) error {
+	limit := parallelDirectories
+	if warehouse.IsLocal(cl.Deletes[0].Location) { // Of two that are nested, each delete would take the other for a new writer.
+		limit = 1
+	}
 	for _, pruning := range []bool{false, true} { // A database's directory is empty only once its tables are gone.
-		if err := eachDirectory(len(cl.Deletes), cl.Deletes[0].Location, func(i int) error {
+		if err := warehouse.Concurrently(len(cl.Deletes), limit, func(i int) error {
 			if !cl.isLive() {
 				return errLostClaim
 			}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -17,8 +18,12 @@ import (
 // maxCounted is how many entries of a directory are read for its file statistics.
 const maxCounted = 1000
 
-// parallelDirectories is how many remote directories one call works on at a time.
-const parallelDirectories = 16
+const (
+	// parallelDirectories is how many directories one call works on at a time, at most.
+	parallelDirectories = 16
+	// localRun is how many local ones a thread takes in a row. Neighbours mostly share a parent, whose lock threads would wait for.
+	localRun = 48
+)
 
 // directory is what was found at a location.
 type directory struct {
@@ -58,18 +63,29 @@ func (op *operation) makeDir(location string, count bool) (directory, error) {
 	if files == nil {
 		return directory{location: location}, nil
 	}
+	if op.lastWasFound.Load() { // The directories of a call mostly all exist, or none does.
+		if dir := op.look(location, count); dir.contents != nil && dir.contents.IsDir {
+			return op.noteFound(dir), nil
+		}
+	}
 	made, err := files.MakeDir(op.ctx, location)
 	if op.note(&op.made, made...); err != nil {
 		return directory{location: location}, Refused.Errorf("cannot make the directory %.500s: %v", warehouse.Redact(location), cause(err))
 	}
 	if len(made) > 0 && warehouse.LiteralKeyOf(made[len(made)-1]) == warehouse.LiteralKeyOf(location) {
+		op.lastWasFound.Store(false)
 		return directory{location: location, owned: true}, nil
 	}
-	dir := op.look(location, count)
-	if warehouse.IsLocal(location) || dir.owned { // Elsewhere only an empty one is worth the round trip.
-		op.note(&op.found, location)
+	op.lastWasFound.Store(true)
+	return op.noteFound(op.look(location, count)), nil
+}
+
+// noteFound keeps a directory for remakeFound.
+func (op *operation) noteFound(dir directory) directory {
+	if warehouse.IsLocal(dir.location) || dir.owned { // Elsewhere only an empty one is worth the round trip.
+		op.note(&op.found, dir.location)
 	}
-	return dir, nil
+	return dir
 }
 
 func (op *operation) note(list *[]string, locations ...string) {
@@ -78,13 +94,18 @@ func (op *operation) note(list *[]string, locations ...string) {
 	*list = append(*list, locations...)
 }
 
-// eachDirectory calls work for the numbers below count, until it fails. Where directories
-// are a round trip away, as near is, it works on several at a time.
+// eachDirectory calls work for the numbers below count, until it fails. Where directories are a round trip away,
+// as near is, it works on several at a time. Local ones are shared out among the processors.
 func eachDirectory(count int, near string, work func(i int) error) error {
-	if warehouse.IsLocal(near) {
-		return warehouse.Concurrently(count, 1, work)
+	if !warehouse.IsLocal(near) {
+		return warehouse.Concurrently(count, parallelDirectories, work)
 	}
-	return warehouse.Concurrently(count, parallelDirectories, work)
+	return warehouse.Concurrently((count+localRun-1)/localRun, min(parallelDirectories, runtime.GOMAXPROCS(0)), func(run int) (err error) {
+		for i := run * localRun; i < min(count, (run+1)*localRun) && err == nil; i++ {
+			err = work(i)
+		}
+		return err
+	})
 }
 
 // remakeFound follows a commit. A rival's drop may have removed a directory since makeDir found it there.

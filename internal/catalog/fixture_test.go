@@ -81,7 +81,7 @@ func eachFixture(t *testing.T, test func(f *fixture)) {
 	storetest.Each(t, func(t *testing.T, url string) { test(newFixture(t, t.TempDir(), url)) })
 }
 
-func newFixture(t *testing.T, root, url string, more ...string) *fixture {
+func newFixture(t testing.TB, root, url string, more ...string) *fixture {
 	f := &fixture{Assertions: require.New(t), ctx: WithSession(t.Context(), &Session{User: "ann"}), disk: &faultyDisk{}, root: root}
 	settings := storetest.Settings(url, append([]string{config.Warehouse.Name, root + "/w"}, more...)...)
 	objects, err := store.Open(f.ctx, settings)

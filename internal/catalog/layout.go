@@ -13,18 +13,26 @@ import (
 type layout struct {
 	table *store.Table
 	mutex sync.Mutex
-	keys  map[string]warehouse.Key // of bases
+	keys  map[string]warehouse.Key // of bases, and of the directories that hold partitions
 }
 
 func newLayout(t *store.Table) *layout { return &layout{table: t, keys: map[string]warehouse.Key{}} }
 
-func (l *layout) keyOf(base string) warehouse.Key {
+func (l *layout) keyOf(dir string) warehouse.Key {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if l.keys[base] == "" {
-		l.keys[base] = warehouse.KeyOf(base)
+	key, known := l.keys[dir]
+	if !known {
+		key = warehouse.KeyOf(dir)
+		l.keys[dir] = key
 	}
-	return l.keys[base]
+	return key
+}
+
+// keyInBase returns the key of a location that subpath accepts. It resolves the parent once for all that share it.
+func (l *layout) keyInBase(location string) warehouse.Key {
+	parent, name := path.Split(location)
+	return l.keyOf(parent).Follow(name)
 }
 
 // subpath returns the way from base to location, if location is spelled as base and a clean path.
@@ -39,7 +47,7 @@ func (l *layout) place(p *store.Partition, dir directory) {
 	if rest, inside := subpath(l.table.Location(), dir.location); inside {
 		p.Base, p.Dir = l.table.Location(), l.keyOf(l.table.Location())
 		// A link that leads out of the table's directory must be recorded by its target.
-		if p.Dir.Follow(rest) == p.Dir.Child(rest) {
+		if l.keyInBase(dir.location) == p.Dir.Child(rest) {
 			return
 		}
 	}
@@ -61,7 +69,7 @@ func (l *layout) placeOf(partition *store.Partition) place {
 	}
 	base := l.keyOf(partition.Base)
 	rest, _ := subpath(partition.Base, partition.Location())
-	p := place{Location: partition.Location(), Dir: base.Follow(rest)}
+	p := place{Location: partition.Location(), Dir: l.keyInBase(partition.Location())}
 	if p.Dir == base.Child(rest) { // The partition's own mark counts only while no link leads elsewhere.
 		p.owned, p.atDefault = partition.Owned, rest == partition.Name
 	}

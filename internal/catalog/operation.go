@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -30,6 +31,8 @@ type operation struct {
 	found   []string   // directories that were there already
 	pending *claim     // the deletes that the transaction has recorded
 	spared  []spared   // the deletes that it has found to be blocked
+
+	lastWasFound atomic.Bool // by makeDir
 
 	retried map[string]bool // the failed deletes that the call has tried again, in any attempt
 }

@@ -111,6 +111,7 @@ func TestSummarizeCountsDataFiles(t *testing.T) {
 			got, err := s.Summarize(s.ctx, s.at(dir), 100)
 			s.NoError(err)
 			s.Equal([]any{want.files, 4 * want.files, want.empty, true}, []any{got.Files, got.Bytes, got.Entries == 0, got.Complete}, dir)
+			s.Equal(dir != "t/a" && dir != "absent", got.IsDir, dir)
 		}
 	})
 }

@@ -81,9 +81,8 @@ func (h *HDFS) Identify(ctx context.Context, location string) (id uint64, err er
 // Summarize implements FileSystem.
 func (h *HDFS) Summarize(ctx context.Context, dir string, limit int) (summary Summary, err error) {
 	err = h.at(ctx, dir, func(node *nameNode, name string) error {
-		summary = Summary{}
 		info, err := node.find(name)
-		if info == nil {
+		if summary = (Summary{IsDir: isDirectory(info)}); info == nil {
 			return err
 		}
 		return node.summarize(&summary, name, info, limit)

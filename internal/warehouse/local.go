@@ -42,6 +42,9 @@ func (l Local) MakeDir(ctx context.Context, dir string) (made []string, err erro
 		return nil, err
 	}
 	path := localPath(dir)
+	if isLocalDir(path) { // Cheaper than a mkdir that fails, which locks the parent.
+		return nil, nil
+	}
 	err = os.Mkdir(path, 0o777)
 	// More than once, as the drop of a partition may remove a parent while it is still empty.
 	for tries := 0; errors.Is(err, fs.ErrNotExist) && tries < 5; tries++ {
@@ -58,6 +61,11 @@ func (l Local) MakeDir(ctx context.Context, dir string) (made []string, err erro
 		made = append(made, "file:"+path)
 	}
 	return made, err
+}
+
+func isLocalDir(path string) bool {
+	var stat unix.Stat_t
+	return unix.Stat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR
 }
 
 // Exists implements FileSystem.
@@ -79,9 +87,13 @@ func (Local) Summarize(ctx context.Context, dir string, limit int) (Summary, err
 	if err := ctx.Err(); err != nil {
 		return summary, err
 	}
-	err := summary.add(localPath(dir), limit)
+	path := localPath(dir)
+	err := summary.addDir(path, limit)
+	if summary.IsDir = err == nil; errors.Is(err, unix.ENOTDIR) {
+		err = summary.add(path, limit)
+	}
 	summary.Complete = summary.Entries <= limit
-	return summary, err
+	return summary, unlessMissing(err)
 }
 
 func (s *Summary) add(path string, limit int) error {
@@ -93,6 +105,10 @@ func (s *Summary) add(path string, limit int) error {
 		s.Files, s.Bytes, s.Entries = s.Files+1, s.Bytes+info.Size(), max(s.Entries, 1)
 		return nil
 	}
+	return unlessMissing(s.addDir(path, limit))
+}
+
+func (s *Summary) addDir(path string, limit int) error {
 	names, err := firstNames(path, limit+1-s.Entries)
 	s.Entries += len(names)
 	for _, name := range names {
@@ -104,9 +120,10 @@ func (s *Summary) add(path string, limit int) error {
 }
 
 func firstNames(dir string, count int) ([]string, error) {
-	file, err := os.Open(dir)
+	// O_NONBLOCK means nothing to a directory, and saves the four system calls with which os would set and clear it.
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, unlessMissing(err)
+		return nil, err
 	}
 	names, err := file.Readdirnames(count)
 	if errors.Is(err, io.EOF) {
@@ -182,7 +199,10 @@ func (Local) Move(ctx context.Context, from, to string) error {
 func (l Local) Merge(ctx context.Context, from, to string) error {
 	return renamer{
 		find: findLocal, removeIfEmpty: removeIfEmpty,
-		names:  func(dir string) ([]string, error) { return firstNames(dir, -1) },
+		names: func(dir string) ([]string, error) {
+			names, err := firstNames(dir, -1)
+			return names, unlessMissing(err)
+		},
 		rename: func(from, to string) error { return l.Move(ctx, from, to) },
 	}.merge(ctx, localPath(from), localPath(to))
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/sys/unix"
 )
 
 // MaxLocationLength limits the bytes in a location.
@@ -89,11 +91,16 @@ func KeyOf(location string) Key { return newKey(location, followLinks) }
 
 // LiteralKeyOf is KeyOf without following links. It is the key that was recorded
 // if a part of the path has been replaced by a link since.
-func LiteralKeyOf(location string) Key { return newKey(location, path.Clean) }
+func LiteralKeyOf(location string) Key {
+	return newKey(location, func(dir string) string { return dir })
+}
 
 func newKey(location string, resolve func(dir string) string) Key {
 	scheme, authority, dir := split(location)
-	dir = path.Clean("/" + dir)
+	if !path.IsAbs(dir) {
+		dir = "/" + dir
+	}
+	dir = path.Clean(dir)
 	if same, found := sameStorage[scheme]; found {
 		scheme = same
 	}
@@ -110,6 +117,9 @@ func newKey(location string, resolve func(dir string) string) Key {
 
 // followLinks resolves as much of dir as exists.
 func followLinks(dir string) string {
+	if !mayHaveLinks(dir) {
+		return dir
+	}
 	for end := len(dir); end > 1; end = strings.LastIndexByte(dir[:end], '/') {
 		if _, err := os.Stat(dir[:end]); err != nil { // One system call, where EvalSymlinks makes one for each part.
 			continue
@@ -127,17 +137,16 @@ func (k Key) Holds(other Key) bool { return strings.HasPrefix(string(other), str
 // Child returns the key of a clean relative path, taking none of its parts for a link.
 func (k Key) Child(relative string) Key { return k + Key(relative) + "/" }
 
-// Follow returns the key of a clean relative path. It is KeyOf, without resolving k again.
-func (k Key) Follow(relative string) Key {
-	if dir, local := strings.CutPrefix(string(k), "file://"); local {
-		for part := range strings.SplitSeq(relative, "/") {
-			dir = path.Join(dir, part)
-			if _, err := os.Readlink(dir); err == nil {
-				return KeyOf(string(k) + relative)
-			}
+// Follow returns the key of an entry of k. It is KeyOf, without resolving k again.
+func (k Key) Follow(name string) Key {
+	child := k.Child(name)
+	if path, local := strings.CutPrefix(string(child), "file://"); local {
+		_, err := unix.Readlink(strings.TrimSuffix(path, "/"), make([]byte, 1))
+		if noLink := errors.Is(err, unix.EINVAL) || isMissing(err); !noLink {
+			return KeyOf(string(child))
 		}
 	}
-	return k.Child(relative)
+	return child
 }
 
 // PathTo returns the relative path of a directory that k holds.
@@ -148,7 +157,7 @@ func (k Key) Root() Key { return append(k.Ancestors(), k)[0] }
 
 // Ancestors returns the directories above k, the root first. A root has none.
 func (k Key) Ancestors() []Key {
-	var ancestors []Key
+	ancestors := make([]Key, 0, strings.Count(string(k), "/"))
 	for i := strings.Index(string(k), "://") + len("://"); i < len(k)-1; i++ {
 		if k[i] == '/' {
 			ancestors = append(ancestors, k[:i+1])

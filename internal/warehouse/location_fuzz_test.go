@@ -130,7 +130,8 @@ func checkLinks(t *testing.T, root, dir string) {
 	}
 	want := Key("file://" + root + resolved)
 	require.Equal(t, want, KeyOf(root+relative), relative)
-	require.Equal(t, want, Key("file://"+root).Follow(relative), relative)
+	parent, name := path.Split(relative)
+	require.Equal(t, want, KeyOf(root+parent).Follow(name), relative)
 }
 
 func TestLocationsHaveTheirProperties(t *testing.T) {

@@ -38,7 +38,7 @@ func TestSpellingsOfADirectoryShareAKey(t *testing.T) {
 			assert.Equal(t, want, KeyOf(spelling), spelling)
 		}
 	}
-	assert.Equal(t, KeyOf(root+"/real/absent"), KeyOf(root).Follow("link/absent"))
+	assert.Equal(t, KeyOf(root+"/real"), KeyOf(root).Follow("link"))
 	assert.False(t, KeyOf("/a/b").Holds(KeyOf("/a/bc")))
 	assert.Equal(t, []Key{"s3://b/", "s3://b/x/"}, KeyOf("s3://b/x/y").Ancestors())
 	assert.Empty(t, KeyOf("/").Ancestors())

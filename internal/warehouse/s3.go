@@ -139,12 +139,12 @@ func (s *S3) Summarize(ctx context.Context, dir string, limit int) (Summary, err
 		return Summary{}, err
 	}
 	var summary Summary
-	entries, keys, found := map[string]bool{}, 0, false
+	entries, keys := map[string]bool{}, 0
 	for o, err := range b.objects(ctx, s3Query{prefix: prefix, pageSize: limit + 2}) {
 		if err != nil {
 			return Summary{}, err
 		}
-		if found = true; o.key == prefix {
+		if summary.IsDir = true; o.key == prefix {
 			continue
 		}
 		if visible := addEntries(entries, o.key[len(prefix):]); visible && !o.isMarker() {
@@ -156,7 +156,7 @@ func (s *S3) Summarize(ctx context.Context, dir string, limit int) (Summary, err
 		}
 	}
 	summary.Entries = len(entries)
-	if !found {
+	if !summary.IsDir {
 		_, file, err := b.stat(ctx, prefix)
 		if err != nil {
 			return Summary{}, err

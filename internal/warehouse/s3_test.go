@@ -174,7 +174,7 @@ func TestS3TakesOldMarkersForDirectories(t *testing.T) {
 	}
 	summary, err := s.files.Summarize(s.ctx, s.at("t"), 10)
 	s.NoError(err)
-	s.Equal(Summary{Files: 1, Bytes: 4, Entries: 3, Complete: true}, summary)
+	s.Equal(Summary{Files: 1, Bytes: 4, Entries: 3, Complete: true, IsDir: true}, summary)
 	names, err := s.files.Subdirs(s.ctx, s.at("t"))
 	s.NoError(err)
 	s.Equal([]string{"p=1", "p=2"}, names)

@@ -66,6 +66,7 @@ type Summary struct {
 	Files, Bytes int64
 	Entries      int  // of any kind
 	Complete     bool // false if there were more entries than the limit
+	IsDir        bool // false for a file, and if nothing is there
 }
 
 // IsHidden reports a name that engines do not take for data.

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package warehouse
+
+func mayHaveLinks(string) bool { return true }
