@@ -33,6 +33,8 @@ func newRegistry(core *catalog.Catalog, objects *store.ObjectStore, jobs *backgr
 		}
 		return 0
 	})
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "metastore_database_round_trips_total", Help: "Waits for an answer of the database."},
+		func() float64 { return float64(objects.RoundTrips()) })
 	for counter, help := range map[string]string{
 		"failed_deletes":  "Attempts to delete a directory that failed.",
 		"blocked_deletes": "Directories that were not deleted because they are protected.",

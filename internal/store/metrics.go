@@ -10,6 +10,9 @@ func (s *ObjectStore) PoolMetrics() prometheus.Collector {
 	return collectors.NewDBStatsCollector(s.pool, "metastore")
 }
 
+// RoundTrips returns how often this server has waited for the database.
+func (s *ObjectStore) RoundTrips() int64 { return s.trips.Load() }
+
 // Backlog is what waits in the database, for all servers on it.
 type Backlog struct {
 	// WaitingLocks counts requests, whatever the number of their components.

@@ -59,7 +59,7 @@ func (r *Reader) send(statements []statement) (err error) {
 		}
 		defer conn.Close()
 	}
-	return r.store.send(r.ctx, conn, statements)
+	return r.store.sendOn(r.ctx, conn, statements)
 }
 
 // errEnough ends a scan early.

@@ -23,6 +23,15 @@ type statement struct {
 // sender runs statements in order. After an error of the database, none of the later ones has run.
 type sender func(ctx context.Context, conn *sql.Conn, statements []statement) error
 
+func (s *ObjectStore) sendOn(ctx context.Context, conn *sql.Conn, statements []statement) error {
+	if s.dialect.hasPipelines {
+		s.trips.Add(1)
+	} else {
+		s.trips.Add(int64(len(statements)))
+	}
+	return s.send(ctx, conn, statements)
+}
+
 // rows is what the results of pgx and of database/sql have in common.
 type rows interface {
 	Next() bool

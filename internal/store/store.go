@@ -37,6 +37,7 @@ type ObjectStore struct {
 	cramped   atomic.Bool // whether the pool is kept small
 	dialect   *dialect
 	send      sender
+	trips     atomic.Int64
 	cache     *memo.Cache
 	source    source
 	lockState string

@@ -26,7 +26,7 @@ func (r *Reader) rollBack() {
 	if !r.used {
 		return
 	}
-	if err := r.store.send(context.Background(), r.conn, []statement{{query: sqlf(rollback)}}); err != nil {
+	if err := r.store.sendOn(context.Background(), r.conn, []statement{{query: sqlf(rollback)}}); err != nil {
 		discard(r.conn)
 	}
 }

@@ -1,0 +1,47 @@
+package catalog
+
+import (
+	"strings"
+	"testing"
+
+	"metastore/thrift/hms"
+)
+
+// A hint that no longer matches its query breaks nothing else.
+func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		if !strings.HasPrefix(f.store.String(), "postgres") {
+			return // The others take one statement at a time.
+		}
+		table, one := named("t"), PartitionRef{Values: []string{"1"}}
+		var partition *hms.Partition
+		getPartition := func() (err error) { partition, err = f.GetPartition(f.ctx, table, one); return err }
+		listPartitions := func() error { _, err := f.PartitionNames(f.ctx, table, Selection{}); return err }
+		listTables := func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err }
+		for _, step := range []struct {
+			name  string
+			trips int64
+			call  func() error
+		}{
+			{"create", 3, func() error { return f.CreateTable(f.ctx, testTable("t", "", "p"), CreateOptions{}) }},
+			{"alter", 2, func() error { return f.AlterTable(f.ctx, table, testTable("t", f.root+"/w/t", "p"), AlterOptions{}) }},
+			{"add the first partition", 5, func() error { return f.add("t", "1") }},
+			{"add another", 4, func() error { return f.add("t", "2") }},
+			{"get a partition", 2, getPartition},
+			{"get it again", 1, getPartition},
+			{"list partitions", 4, listPartitions},
+			{"list them again", 1, listPartitions},
+			{"list tables", 4, listTables},
+			{"list them again", 1, listTables},
+			{"alter a partition", 4, func() error { return f.AlterPartitions(f.ctx, table, []*hms.Partition{partition}, PartitionOptions{}) }},
+			{"drop a partition", 3, func() error { return f.DropPartition(f.ctx, table, one, DropPartitionOptions{}) }},
+			{"drop the table", 2, func() error { return f.DropTable(f.ctx, table, DropOptions{}) }},
+			{"create one without keys", 3, func() error { return f.CreateTable(f.ctx, testTable("t", ""), CreateOptions{}) }},
+			{"drop it with its data", 4, func() error { return f.drop("t") }},
+		} {
+			before := f.store.RoundTrips()
+			f.NoError(step.call(), step.name)
+			f.Equal(step.trips, f.store.RoundTrips()-before, step.name)
+		}
+	})
+}
