@@ -17,7 +17,7 @@ func newLogger(out io.Writer, verbose bool, settings config.Values) *zap.Logger 
 	if verbose {
 		level = zap.DebugLevel
 	}
-	writer := &impatientWriter{out: out, encoder: newEncoder(settings)}
+	writer := newImpatientWriter(out, newEncoder(settings))
 	return zap.New(cleanCore{zapcore.NewCore(writer.encoder, zapcore.Lock(zapcore.AddSync(writer)), level)})
 }
 
@@ -57,6 +57,10 @@ func (c cleanCore) Write(entry zapcore.Entry, fields []zap.Field) error {
 func cleanFields(fields []zap.Field) []zap.Field {
 	cleaned := make([]zap.Field, 0, len(fields))
 	for _, field := range fields {
+		if field.Type == zapcore.StringType { // Most are, and need no map.
+			cleaned = append(cleaned, zap.String(field.Key, cleanText(field.String, safeInField)))
+			continue
+		}
 		plain := zapcore.NewMapObjectEncoder()
 		field.AddTo(plain)
 		if value, found := plain.Fields[field.Key]; found { // A nil error is not.
@@ -69,8 +73,7 @@ func cleanFields(fields []zap.Field) []zap.Field {
 func cleanValue(value any) any {
 	switch value := value.(type) {
 	case string:
-		// The encoder escapes ASCII's control characters, but not the others that end a line or steer a terminal.
-		return cleanText(value, func(r rune) bool { return r < ' ' || unicode.IsGraphic(r) })
+		return cleanText(value, safeInField)
 	case []any:
 		for i := range value {
 			value[i] = cleanValue(value[i])
@@ -78,6 +81,9 @@ func cleanValue(value any) any {
 	}
 	return value
 }
+
+// safeInField relies on the encoder, which escapes ASCII's control characters but not the others that end a line or steer a terminal.
+func safeInField(r rune) bool { return r < ' ' || unicode.IsGraphic(r) }
 
 // cleanText replaces unsafe characters, and cuts the middle out of a long text, as an error ends with its cause.
 func cleanText(text string, safe func(rune) bool) string {
@@ -97,10 +103,24 @@ const logPatience = time.Second
 
 // impatientWriter keeps a reader that has stalled from holding up every call that logs. Its calls must not overlap.
 type impatientWriter struct {
-	out     io.Writer
-	encoder zapcore.Encoder
-	writing chan struct{} // closed once the last line is written
-	lost    int
+	encoder  zapcore.Encoder
+	lines    chan []byte
+	written  chan struct{}
+	patience *time.Timer
+	overdue  bool // the last line was not written in time
+	lost     int
+}
+
+// newImpatientWriter starts a goroutine that lasts as long as the process.
+func newImpatientWriter(out io.Writer, encoder zapcore.Encoder) *impatientWriter {
+	w := &impatientWriter{encoder: encoder, lines: make(chan []byte, 1), written: make(chan struct{}, 1), patience: time.NewTimer(logPatience)}
+	go func() {
+		for line := range w.lines {
+			_, _ = out.Write(line) // There is nowhere to report a failure.
+			w.written <- struct{}{}
+		}
+	}()
+	return w
 }
 
 func (w *impatientWriter) Write(line []byte) (int, error) {
@@ -108,26 +128,23 @@ func (w *impatientWriter) Write(line []byte) (int, error) {
 		w.lost++
 		return len(line), nil
 	}
-	text, written := append(w.takeLosses(), line...), make(chan struct{})
-	w.writing = written
-	go func() {
-		defer close(written)
-		_, _ = w.out.Write(text) // There is nowhere to report a failure.
-	}()
+	w.lines <- append(w.takeLosses(), line...)
+	w.patience.Reset(logPatience)
 	select {
-	case <-written:
-	case <-time.After(logPatience):
+	case <-w.written:
+	case <-w.patience.C:
+		w.overdue = true
 	}
 	return len(line), nil
 }
 
 func (w *impatientWriter) stalled() bool {
 	select {
-	case <-w.writing:
-		return false
+	case <-w.written:
+		w.overdue = false
 	default:
-		return w.writing != nil
 	}
+	return w.overdue
 }
 
 // takeLosses returns a line that counts those that were lost, if any were.

@@ -48,6 +48,7 @@ func serve(command *cobra.Command, settings config.Values, mode serveMode) error
 		log.Warn(warning)
 	}
 	limitMemory(os.DirFS("/"))
+	paceCollector()
 	signal.Ignore(syscall.SIGPIPE) // The end of the log's reader is not the server's.
 	ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 	defer restoreSignals()
