@@ -38,6 +38,8 @@ func (s *Server) connectionLimit() int {
 }
 
 func (s *Server) accept(service *rpc.Service, limit int) {
+	workers := newWorkers(&s.goroutines)
+	defer workers.close()
 	served, refused := make(chan struct{}, limit), make(chan struct{}, maxRefusals)
 	reason := fmt.Sprintf("the server has reached its limit of %d connections, which %s and its limit on open files set", limit, config.MaxConnections.Name)
 	for {
@@ -52,17 +54,17 @@ func (s *Server) accept(service *rpc.Service, limit int) {
 		}
 		select {
 		case served <- struct{}{}:
-			s.handle(conn, served, func() { service.Serve(s.closing, conn) })
+			handle(workers, conn, served, func() { service.Serve(s.closing, conn) })
 		default:
 			refused <- struct{}{}
-			s.handle(conn, refused, func() { service.Refuse(s.closing, conn, reason) })
+			handle(workers, conn, refused, func() { service.Refuse(s.closing, conn, reason) })
 		}
 	}
 }
 
 // handle runs talk in the background, and then closes the connection and frees its place.
-func (s *Server) handle(conn net.Conn, places chan struct{}, talk func()) {
-	s.goroutines.Go(func() {
+func handle(workers *workers, conn net.Conn, places chan struct{}, talk func()) {
+	workers.run(func() {
 		defer func() { <-places }()
 		defer conn.Close()
 		talk()
