@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"metastore/internal/config"
+	"metastore/internal/rawsocket"
 	"metastore/internal/rpc"
 )
 
@@ -54,7 +55,7 @@ func (s *Server) accept(service *rpc.Service, limit int) {
 		}
 		select {
 		case served <- struct{}{}:
-			handle(workers, conn, served, func() { service.Serve(s.closing, conn) })
+			handle(workers, conn, served, func() { service.Serve(s.closing, rawsocket.Wrap(conn)) })
 		default:
 			refused <- struct{}{}
 			handle(workers, conn, refused, func() { service.Refuse(s.closing, conn, reason) })
