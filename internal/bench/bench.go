@@ -1,15 +1,16 @@
 // Package bench times metastores through Thrift, one beside the other.
 //
-// It changes nothing outside a database of its own, which it removes again. Only the time from
+// It changes no object outside a database of its own, which it removes again. Only the time from
 // sending a call to the last byte of its reply counts: encoding, decoding and checking do not.
 package bench
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
 	"regexp"
 	"runtime"
 	"slices"
@@ -33,7 +34,7 @@ type Options struct {
 // Run times the one or two servers and writes a table to out. Once ctx ends, it finishes the operation in hand and cleans up.
 func Run(ctx context.Context, uris []string, options Options, out, progress io.Writer) (err error) {
 	selected, err := options.operations()
-	if err != nil {
+	if err := cmp.Or(cmp.Or(each(uris, checkURI)...), err); err != nil {
 		return err
 	}
 	// With so little else on the heap, the collector would run every few calls. These pages are never touched.
@@ -41,7 +42,7 @@ func Run(ctx context.Context, uris []string, options Options, out, progress io.W
 
 	var servers []*server
 	for _, uri := range uris {
-		s := &server{Options: options, uri: uri, db: "bench_" + strings.ToLower(rand.Text()[:16]), progress: progress}
+		s := newServer(uri, options, progress)
 		if err := s.greet(ctx); err != nil {
 			return fmt.Errorf("no metastore answers at %s: %w", uri, err)
 		}
@@ -66,6 +67,14 @@ func Run(ctx context.Context, uris []string, options Options, out, progress io.W
 	return report(out, uris, rows)
 }
 
+func checkURI(uri string) error {
+	parsed, err := url.Parse(uri)
+	if err != nil || uri != "thrift://"+parsed.Host || parsed.Hostname() == "" || parsed.Port() == "" {
+		return fmt.Errorf("%q is not a URI of the form thrift://host:port", uri)
+	}
+	return nil
+}
+
 // operations checks the options, and returns the operations that they select.
 func (o Options) operations() ([]operation, error) {
 	for _, size := range []struct {
@@ -87,11 +96,13 @@ func (o Options) operations() ([]operation, error) {
 	case skipErr != nil:
 		return nil, fmt.Errorf("--skip: %w", skipErr)
 	case o.Batch > o.Partitions:
-		return nil, errors.New("--batch must not exceed --partitions")
+		return nil, fmt.Errorf("--batch is %d, and must not exceed --partitions", o.Batch)
 	case o.Partitions > maxPartitions || o.Statistics > maxPartitions:
 		return nil, fmt.Errorf("--partitions and --statistics must be at most %d", maxPartitions)
-	case o.Time <= 0 || o.WarmUp < 0:
-		return nil, errors.New("--time must be positive, and --warm-up not negative")
+	case o.Time <= 0:
+		return nil, errors.New("--time must be positive")
+	case o.WarmUp < 0:
+		return nil, errors.New("--warm-up must not be negative")
 	case !slices.Contains([]string{"string", "date", "int"}, o.KeyType):
 		return nil, fmt.Errorf("--key-type is %q, and must be string, date or int", o.KeyType)
 	}
@@ -99,7 +110,7 @@ func (o Options) operations() ([]operation, error) {
 		return !only.MatchString(o.title(op)) || o.Skip != "" && skip.MatchString(o.title(op))
 	})
 	if len(selected) == 0 {
-		return nil, errors.New("--only and --skip leave no operation")
+		return nil, fmt.Errorf("--only and --skip leave no operation of these:\n  %s", strings.Join(each(operations, o.title), "\n  "))
 	}
 	return selected, nil
 }

@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
@@ -26,9 +27,9 @@ func (s *server) together(method string, count int, arguments func(client int) t
 	var group errgroup.Group
 	replies := make([][]byte, s.Clients)
 	start := time.Now()
-	for i, c := range s.crowd {
+	for i, m := range s.crowd {
 		group.Go(func() (err error) {
-			replies[i], err = c.repeat(method, requests[i*count:][:count])
+			replies[i], err = m.repeat(method, requests[i*count:][:count])
 			return err
 		})
 	}
@@ -37,17 +38,45 @@ func (s *server) together(method string, count int, arguments func(client int) t
 	return replies, err
 }
 
-func (c *connection) repeat(method string, requests [][]byte) (reply []byte, err error) {
+// member is one client of a crowd. It has no clock, and does not decode.
+type member struct {
+	net.Conn
+	replies *wire.MessageReader
+}
+
+// gather opens the connections of the crowd, once.
+func (s *server) gather() error {
+	for len(s.crowd) < s.Clients {
+		c, err := connect(s.uri)
+		if err != nil {
+			return err
+		}
+		s.crowd = append(s.crowd, member{c.socket, wire.NewMessageReader(c.socket, mostInbox)})
+	}
+	return nil
+}
+
+// repeat makes the calls one after another, and returns the body of the last reply.
+func (m member) repeat(method string, requests [][]byte) (last []byte, _ error) {
 	for _, request := range requests {
-		previous := len(reply)
-		if reply, err = c.exchange(method, request); err != nil {
+		if _, err := m.Write(request); err != nil {
 			return nil, err
 		}
-		if !succeeded(reply) || previous > 2*len(reply) || previous > 0 && len(reply) > 2*previous {
-			return nil, fmt.Errorf("wrong answer to %s: %.300q", method, reply)
+		reply, err := m.replies.Next()
+		if err != nil {
+			return nil, fmt.Errorf("no reply to %s: %w", method, err)
 		}
+		if !succeeded(reply) || last != nil && max(len(last), len(reply.Body)) > 2*min(len(last), len(reply.Body)) {
+			return nil, fmt.Errorf("wrong answer to %s: %.300q", method, reply.Body)
+		}
+		last = reply.Body
 	}
-	return reply, nil
+	return last, nil
+}
+
+// succeeded tells whether a result is empty or has field 0. The other fields are exceptions.
+func succeeded(reply wire.Message) bool {
+	return reply.Kind == thrift.REPLY && (len(reply.Body) < 3 || reply.Body[1]|reply.Body[2] == 0)
 }
 
 func (s *server) readTogether() error {

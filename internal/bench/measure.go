@@ -12,6 +12,8 @@ import (
 
 const (
 	rounds, slowRounds = 5, 3
+	// A warm-up has so many rounds, unless so many in a row gain less than 3%.
+	warmRounds, steadyRounds = 30, 4
 	// Of the replies to a read that have the size of the last checked one, one in so many is checked too.
 	checkEvery = 50
 )
@@ -33,7 +35,7 @@ func measure(ctx context.Context, op operation, servers []*server) ([]result, er
 			if round < 0 {
 				err = s.warmUp(ctx, op)
 			} else {
-				times, err = s.round(ctx, op, round)
+				times, err = s.round(ctx, op, round, s.Time/rounds)
 			}
 			if round < 0 && op.optional && (refused(err) || errors.Is(err, errNoEvents)) {
 				results[i].missing = err.Error()
@@ -51,23 +53,24 @@ func (s *server) warmUp(ctx context.Context, op operation) error {
 	if err := s.reconnect(); err != nil || op.slow {
 		return err
 	}
-	start, best := time.Now(), time.Duration(math.MaxInt64)
-	for seed, improved := rounds, start; ; seed++ {
-		times, err := s.round(ctx, op, seed)
+	start, best, improved := time.Now(), time.Duration(math.MaxInt64), 0
+	for round := range warmRounds {
+		times, err := s.round(ctx, op, rounds+round, s.WarmUp/warmRounds)
 		if err != nil {
 			return err
 		}
-		if median := percentile(times, 50); median < best-best/20 {
-			best, improved = median, time.Now()
+		if median := percentile(times, 50); median < best-best/30 {
+			best, improved = median, round
 		}
-		if time.Since(start) >= s.WarmUp || time.Since(improved) >= s.Time/2 {
-			return nil
+		if time.Since(start) >= s.WarmUp || round-improved == steadyRounds {
+			break
 		}
 	}
+	return nil
 }
 
-// round runs op for a round's share of the time, and at least once. The seed decides which objects it picks.
-func (s *server) round(ctx context.Context, op operation, seed int) (times []time.Duration, _ error) {
+// round runs op for that long, and at least once. The seed decides which objects it picks.
+func (s *server) round(ctx context.Context, op operation, seed int, length time.Duration) (times []time.Duration, _ error) {
 	s.random = rand.New(rand.NewPCG(uint64(seed), 0))
 	if s.dropped {
 		if err := s.reload(ctx); err != nil {
@@ -75,7 +78,7 @@ func (s *server) round(ctx context.Context, op operation, seed int) (times []tim
 		}
 	}
 	runtime.GC()
-	for start := time.Now(); len(times) == 0 || !op.once && time.Since(start) < s.Time/rounds; {
+	for start := time.Now(); len(times) == 0 || len(times) != op.most && time.Since(start) < length; {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}

@@ -22,8 +22,8 @@ type operation struct {
 	skim     bool // it is one read, so most replies need no decoding
 	optional bool // a server may lack it
 	slow     bool // it gets fewer rounds and no warm-up
-	once     bool // it gets one sample in a round
 	floor    bool // it is not in the mean
+	most     int  // samples in a round, if they are limited
 }
 
 // Reads come first, so that they find the objects as they were loaded.
@@ -31,7 +31,7 @@ var operations = []operation{
 	{name: "empty call", run: (*server).emptyCall, skim: true, floor: true},
 	{name: "get_database", run: (*server).readDatabase, skim: true},
 	{name: "get_table", needs: tables, run: (*server).readTable, skim: true},
-	{name: "connect, get_table, close", needs: tables, run: (*server).visit, skim: true},
+	{name: "connect, get_table, close", needs: tables, run: (*server).visit, skim: true, most: 200}, // Each ties up a port for a minute.,
 	{name: "{tables} table objects", needs: tables, run: (*server).readTables, skim: true},
 	{name: "list tables", needs: tables, run: (*server).listTables, skim: true},
 	{name: "{clients} clients reading", needs: tables, run: (*server).readTogether},
@@ -47,7 +47,7 @@ var operations = []operation{
 	{name: "read statistics of {analyzed} partitions", needs: statistics, run: (*server).readPartitionStatistics, skim: true},
 	{name: "aggregate statistics", needs: statistics, run: (*server).aggregateStatistics, skim: true},
 	{name: "poll events, none new", needs: events, run: (*server).pollEvents, optional: true},
-	{name: "fetch 100 events", needs: events, run: (*server).fetchEvents, optional: true},
+	{name: "fetch 100 events", needs: events, run: (*server).fetchEvents, skim: true, optional: true},
 
 	{name: "create a table", needs: tables, run: (*server).timeCreateTable},
 	{name: "alter a table", needs: tables, run: (*server).timeAlterTable},
@@ -62,7 +62,7 @@ var operations = []operation{
 	{name: "Iceberg commit under a lock", needs: iceberg, run: (*server).commitToIceberg, optional: true},
 	{name: "transaction", needs: tables, run: (*server).transact, optional: true},
 	{name: "rename a large table", needs: partitions, run: (*server).renameLargeTable, slow: true},
-	{name: "drop a large table", needs: partitions, run: (*server).dropLargeTable, slow: true, once: true},
+	{name: "drop a large table", needs: partitions, run: (*server).dropLargeTable, slow: true, most: 1},
 }
 
 // title is the operation's name with the sizes filled in.

@@ -12,36 +12,46 @@ import (
 
 const unlimited = -1
 
-func (s *server) allNames() []string { return each(span(0, s.Partitions, 1), s.partitionName) }
-
 func (s *server) readAllNames() error {
 	names, err := s.GetPartitionNames(uncancelled, s.db, s.large, unlimited)
 	if err != nil {
 		return err
 	}
-	return expectNames(names, s.allNames())
+	return expectNames(names, each(span(0, s.Partitions, 1), s.partitionName))
 }
 
 func (s *server) readAllPartitions() error {
-	reply := &partitionNames{server: s}
 	arguments := &hms.ThriftHiveMetastoreGetPartitionsArgs{DbName: s.db, TblName: s.large, MaxParts: unlimited}
-	if _, err := s.Call(uncancelled, "get_partitions", arguments, reply); err != nil {
-		return err
-	}
-	return expectNames(reply.names, s.allNames())
+	return s.listPartitions("get_partitions", arguments, 0, s.Partitions, 1)
 }
 
-// partitionNames decodes and checks a list of partitions, and keeps only their names: a million would take gigabytes.
-type partitionNames struct {
+func (s *server) filter(filter string, from, to, step int) error {
+	arguments := &hms.ThriftHiveMetastoreGetPartitionsByFilterArgs{DbName: s.db, TblName: s.large, Filter: filter, MaxParts: unlimited}
+	return s.listPartitions("get_partitions_by_filter", arguments, from, to, step)
+}
+
+// listPartitions makes a call that should return the partitions with that span of numbers.
+func (s *server) listPartitions(method string, arguments thrift.TStruct, from, to, step int) error {
+	reply := &partitionList{server: s}
+	if _, err := s.Call(uncancelled, method, arguments, reply); err != nil {
+		return err
+	}
+	return expectNames(reply.names, each(span(from, to, step), s.partitionName))
+}
+
+// partitionList is a result that checks its partitions, and keeps only their names: a million would take gigabytes.
+type partitionList struct {
 	thrift.TStruct // It is never written.
 	server         *server
 	names          []string
 }
 
-func (p *partitionNames) Read(ctx context.Context, in thrift.TProtocol) error {
-	if _, kind, _, err := in.ReadFieldBegin(ctx); err != nil || kind != thrift.LIST {
-		var exception hms.MetaException // Each exception of the call has this layout.
-		return cmp.Or(err, exception.Read(ctx, in), error(&exception))
+func (p *partitionList) Read(ctx context.Context, in thrift.TProtocol) error {
+	if _, kind, _, err := in.ReadFieldBegin(ctx); err != nil || kind == thrift.STOP {
+		return err
+	} else if kind != thrift.LIST {
+		var exception hms.MetaException // Each exception of these calls has this layout.
+		return cmp.Or(exception.Read(ctx, in), error(&exception))
 	}
 	_, size, err := in.ReadListBegin(ctx)
 	for ; size > 0 && err == nil; size-- {
@@ -50,26 +60,21 @@ func (p *partitionNames) Read(ctx context.Context, in thrift.TProtocol) error {
 		name, wrong := p.server.checkPartition(&partition)
 		p.names, err = append(p.names, name), cmp.Or(err, wrong)
 	}
-	return err
-}
-
-func (s *server) filter(filter string, want []int) error {
-	found, err := s.GetPartitionsByFilter(uncancelled, s.db, s.large, filter, unlimited)
 	if err != nil {
 		return err
 	}
-	return s.checkPartitions(found, want)
+	return in.Skip(ctx, thrift.STRUCT) // the end of the result
 }
 
 func (s *server) filterByDay() error {
 	days := s.stretch(week, s.Partitions/hours)
 	first, last := days[0], days[len(days)-1]
-	return s.filter(fmt.Sprintf("day >= %s and day <= %s", s.dayLiteral(first), s.dayLiteral(last)), span(first*hours, (last+1)*hours, 1))
+	return s.filter(fmt.Sprintf("day >= %s and day <= %s", s.dayLiteral(first), s.dayLiteral(last)), first*hours, (last+1)*hours, 1)
 }
 
 func (s *server) filterByHour() error {
 	n := s.random.IntN(hours)
-	return s.filter(fmt.Sprintf("hour = %q", hour(n)), span(n, s.Partitions, hours))
+	return s.filter(fmt.Sprintf("hour = %q", hour(n)), n, s.Partitions, hours)
 }
 
 func (s *server) readPartition() error {
@@ -140,6 +145,7 @@ func (s *server) dropExtra(count int) func() error {
 func (s *server) timeAddPartitions() error {
 	return inOrder(s.addBatch, s.untimed(s.dropExtra(s.Batch)))
 }
+
 func (s *server) timeDropPartitions() error {
 	return inOrder(s.untimed(s.addBatch), s.dropExtra(s.Batch))
 }

@@ -30,7 +30,7 @@ func percentile(times []time.Duration, percent int) time.Duration {
 
 // figure prints three digits, or all that come before the point.
 func figure(value float64) string {
-	decimals := 2 - int(math.Floor(math.Log10(max(value, 0.001))))
+	decimals := 2 - int(math.Floor(math.Log10(max(value*1.0005, 0.001)))) // 9.999 is to be 10.0.
 	return strconv.FormatFloat(value, 'f', max(decimals, 0), 64)
 }
 

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,13 +22,17 @@ type server struct {
 	uri, db  string
 	progress io.Writer
 
-	crowd      []*connection // one for each of Clients
+	crowd      []member // one for each of Clients
 	random     *rand.Rand
 	changes    int    // numbers each write, so that it changes something
 	created    bool   // whether the database may exist
 	large      string // the name of the large table
 	dropped    bool   // whether it must be loaded again
 	firstEvent int64  // the last one before the loaded ones
+}
+
+func newServer(uri string, options Options, progress io.Writer) *server {
+	return &server{Options: options, uri: uri, db: fmt.Sprintf("bench_%016x", rand.Uint64()), progress: progress}
 }
 
 func (s *server) logf(format string, args ...any) {
@@ -39,38 +44,22 @@ func (s *server) greet(ctx context.Context) (err error) {
 	if s.connection, err = connect(s.uri); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, connectTimeout, fmt.Errorf("no reply in %v", connectTimeout))
 	defer cancel()
 	socket := s.socket
 	defer context.AfterFunc(ctx, func() { _ = socket.SetDeadline(time.Now()) })()
 	if _, err = s.GetStatus(ctx); err != nil {
 		s.close()
-	}
-	return err
-}
-
-// gather opens the connections of the crowd, once.
-func (s *server) gather() error {
-	for len(s.crowd) < s.Clients {
-		c, err := connect(s.uri)
-		if err != nil {
-			return err
-		}
-		s.crowd = append(s.crowd, c)
+		return cmp.Or(context.Cause(ctx), err)
 	}
 	return nil
 }
 
-// dismiss closes them, before a server would for being idle.
-func (s *server) dismiss() {
-	for _, c := range s.crowd {
-		c.close()
+func (s *server) disconnect() {
+	for _, m := range s.crowd {
+		_ = m.Close()
 	}
 	s.crowd = nil
-}
-
-func (s *server) disconnect() {
-	s.dismiss()
 	s.close()
 }
 

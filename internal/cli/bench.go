@@ -26,7 +26,7 @@ func benchCommand() *cobra.Command {
 	flags.IntVar(&options.Batch, "batch", 200, "partitions that one call adds, alters or drops")
 	flags.IntVar(&options.Clients, "clients", 16, "clients that work at once")
 	flags.StringVar(&options.KeyType, "key-type", "string", "the type of the first partition key: string, date or int")
-	flags.DurationVar(&options.Time, "time", 2*time.Second, "how long to time each operation on each server")
+	flags.DurationVar(&options.Time, "time", time.Second, "how long to time each operation on each server")
 	flags.DurationVar(&options.WarmUp, "warm-up", 10*time.Second, "the longest warm-up of each operation on each server")
 	flags.StringVar(&options.Only, "only", "", "a regular expression for the operations to run")
 	flags.StringVar(&options.Skip, "skip", "", "a regular expression for the operations to leave out")
@@ -35,7 +35,10 @@ func benchCommand() *cobra.Command {
 		signal.Ignore(syscall.SIGPIPE) // Ctrl-C ends the reader of a pipe too, before the clean-up.
 		ctx, restoreSignals := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer restoreSignals()
-		context.AfterFunc(ctx, restoreSignals) // A second signal ends the process at once.
+		defer context.AfterFunc(ctx, func() {
+			restoreSignals()
+			command.PrintErrln("Cleaning up after the call in hand. Interrupt again to leave the databases behind.")
+		})()
 		return bench.Run(ctx, uris, options, command.OutOrStdout(), command.ErrOrStderr())
 	}
 	return command
