@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 
 	"metastore/internal/store"
@@ -21,6 +22,7 @@ type statisticsOwners struct {
 // statisticsOwner keeps the statistics of one in step with its list of accurate columns, which all engines share.
 type statisticsOwner struct {
 	parameters parameters
+	writeID    *int64
 	engines    map[string]*store.Statistics
 	changed    map[string]bool // by engine
 }
@@ -42,7 +44,7 @@ func findOwners(r *store.Reader, t *store.Table, names []string, writes Writes) 
 func (o *statisticsOwners) newOwner(stored parameters, writeID *int64) *statisticsOwner {
 	p := orEmpty(maps.Clone(stored))
 	o.writes.hide(o.table, writeID, p) // Nothing may be merged into what another write has left.
-	return &statisticsOwner{p, map[string]*store.Statistics{}, map[string]bool{}}
+	return &statisticsOwner{parameters: p, engines: map[string]*store.Statistics{}, changed: map[string]bool{}}
 }
 
 // save stores what has changed, and returns the table as it is then.
@@ -57,16 +59,27 @@ func (o *statisticsOwners) save(tx *store.Tx) (*store.Table, error) {
 		return nil, err
 	}
 	if own := o.byName[""]; own != nil {
+		if !o.stamp(own, o.table.Parameters, o.table.WriteId) {
+			return o.table, nil
+		}
 		after := copyOf(o.table.Table)
-		after.Parameters = own.parameters
-		after.WriteId = o.writes.stamp(after, after.WriteId, after.WriteId, after.Parameters)
+		after.Parameters, after.WriteId = own.parameters, own.writeID
 		return after, tx.UpdateTable(o.table, after)
 	}
-	_, err := changeParameters(tx, o.table, o.partitions, func(p *store.Partition) {
-		p.Parameters = o.byName[p.Name].parameters
-		p.WriteId = o.writes.stamp(o.table, p.WriteId, p.WriteId, p.Parameters)
+	altered := slices.DeleteFunc(o.partitions, func(p *store.Partition) bool { return !o.stamp(o.byName[p.Name], p.Parameters, p.WriteId) })
+	if len(altered) == 0 {
+		return o.table, nil
+	}
+	_, err := changeParameters(tx, o.table, altered, func(p *store.Partition) {
+		p.Parameters, p.WriteId = o.byName[p.Name].parameters, o.byName[p.Name].writeID
 	})
 	return o.table, err
+}
+
+// stamp gives an owner its write id, and reports whether it differs from what is stored. Mostly, a repeated analysis leaves it as it is.
+func (o *statisticsOwners) stamp(owner *statisticsOwner, stored parameters, writeID *int64) (altered bool) {
+	owner.writeID = o.writes.stamp(o.table, writeID, writeID, owner.parameters)
+	return !maps.Equal(owner.parameters, stored) || !reflect.DeepEqual(owner.writeID, writeID)
 }
 
 // measured returns the columns for which some engine has statistics.

@@ -1,6 +1,11 @@
 package store
 
-import "cmp"
+import (
+	"cmp"
+	"database/sql"
+
+	"github.com/klauspost/compress/s2"
+)
 
 // Statistics holds one engine's column statistics for a table or one of its partitions.
 type Statistics struct {
@@ -25,14 +30,17 @@ func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, vi
 	var row statisticsRow
 	decode := func() error {
 		s := &Statistics{Partition: row.PartitionName, Engine: row.Engine}
-		err := s.setBody(row.Body)
+		body, err := s2.Decode(nil, row.Body)
+		if err == nil {
+			err = s.setBody(body)
+		}
 		if err == nil {
 			visit(s)
 		}
 		return err
 	}
 	return forBatches(r, "partition_name", storable(partitions), func(in query) error {
-		return r.scan(q.and(in).then("ORDER BY partition_name, engine"), decode, &row.PartitionName, &row.Engine, &row.Body)
+		return r.scan(q.and(in).then("ORDER BY partition_name, engine"), decode, &row.PartitionName, &row.Engine, (*sql.RawBytes)(&row.Body))
 	})
 }
 
@@ -61,7 +69,7 @@ func (tx *Tx) PutStatistics(t *Table, all []*Statistics) error {
 		if err := checkSize(body); err != nil {
 			return err
 		}
-		rows = append(rows, &statisticsRow{t.GetID(), s.Partition, s.Engine, body})
+		rows = append(rows, &statisticsRow{t.GetID(), s.Partition, s.Engine, s2.Encode(nil, body)}) // The columns are much alike.
 	}
 	for engine, names := range partitions {
 		q := sqlf("DELETE FROM ms_statistics WHERE table_id = ? AND engine = ?", t.GetID(), engine)

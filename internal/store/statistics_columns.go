@@ -15,7 +15,7 @@ type Column []byte
 
 // EncodeColumn returns the stored form of a column's statistics.
 func EncodeColumn(column *hms.ColumnStatisticsObj) (Column, error) {
-	return wire.Append(make([]byte, 0, 128), column)
+	return wire.Encode(column)
 }
 
 // Name returns the column's name, which is the first field.

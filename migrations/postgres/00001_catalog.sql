@@ -86,7 +86,9 @@ CREATE TABLE IF NOT EXISTS ms_statistics (
     engine         TEXT COLLATE "C" NOT NULL,
     body           BYTEA NOT NULL,
     PRIMARY KEY (table_id, partition_name, engine)
-);
+) WITH (toast_tuple_target = 8160);
+-- The body comes compressed. Compressing it again, or storing a few kilobytes apart from their row, would only slow writes.
+ALTER TABLE ms_statistics ALTER COLUMN body SET STORAGE EXTERNAL;
 
 CREATE TABLE IF NOT EXISTS ms_functions (
     catalog_name  TEXT COLLATE "C" NOT NULL,
@@ -140,7 +142,9 @@ CREATE TABLE IF NOT EXISTS ms_events (
     user_name     TEXT NOT NULL,
     txn_id        BIGINT, -- of an ACID_WRITE_EVENT
     body          BYTEA NOT NULL
-);
+) WITH (toast_tuple_target = 8160);
+-- As in ms_statistics.
+ALTER TABLE ms_events ALTER COLUMN body SET STORAGE EXTERNAL;
 CREATE INDEX IF NOT EXISTS ms_events_txn ON ms_events (txn_id) WHERE txn_id IS NOT NULL;
 
 -- Small things that belong to a table and go with it.
