@@ -119,7 +119,7 @@ func SetCommitParameter(ctx context.Context, tx *store.Tx, note *hms.CommitTxnKe
 // ColumnsWithStatistics returns in order the columns of a table, or of its named partition, of which any engine has statistics.
 func (c *Catalog) ColumnsWithStatistics(ctx context.Context, name TableName, partition string) ([]string, error) {
 	return readTable(ctx, c, name, func(r *store.Reader, t *store.Table) ([]string, error) {
-		all, err := r.Statistics(t, []string{partition}, "")
+		all, err := r.Statistics(t, []string{partition})
 		columns := []string{}
 		for _, s := range all {
 			columns = append(columns, statisticsColumns(s.Columns)...)

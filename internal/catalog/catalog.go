@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"metastore/internal/config"
+	"metastore/internal/memo"
 	"metastore/internal/store"
 	"metastore/internal/warehouse"
 )
@@ -31,6 +32,8 @@ type Catalog struct {
 	lease time.Duration
 	// remoteDoubt is warehouse.RemoteDoubt, but for tests.
 	remoteDoubt time.Duration
+
+	rendered *memo.Cache // events, by id
 
 	// footprints is used inside write transactions only, of which one runs at a time.
 	footprints map[string]footprint
@@ -52,7 +55,10 @@ func Open(ctx context.Context, objects *store.ObjectStore, files *warehouse.Ware
 
 // Attach is Open for a command that changes one thing. It leaves the defaults to the first server, whose warehouse they need.
 func Attach(objects *store.ObjectStore, files *warehouse.Warehouse, settings config.Values, log *zap.Logger) *Catalog {
-	return &Catalog{store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second, remoteDoubt: warehouse.RemoteDoubt}
+	return &Catalog{
+		store: objects, warehouse: files, settings: settings, log: log, lease: 10 * time.Second, remoteDoubt: warehouse.RemoteDoubt,
+		rendered: memo.New(renderedBytes),
+	}
 }
 
 // UUID identifies the database, for every server on it.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"metastore/internal/config"
+	"metastore/internal/memo"
 	"metastore/internal/notification"
 	"metastore/internal/store"
 	"metastore/thrift/hms"
@@ -15,6 +16,8 @@ const (
 	maxEventBytes = 16 << 20
 	// envelopeBytes is roughly the memory that an event takes beside its message.
 	envelopeBytes = 256
+	// renderedBytes is the size of the cache of events. It is apart, so that a reader of the whole log displaces no tables.
+	renderedBytes = 8 << 20
 )
 
 // EventQuery selects events. Its names may be in any case.
@@ -31,13 +34,18 @@ func (c *Catalog) LastEventID(ctx context.Context) (int64, error) {
 }
 
 // Events returns the first of the selected events: no more than limit, if that is above zero, and than fit a reply.
+// Nobody may change them.
 func (c *Catalog) Events(ctx context.Context, selection EventQuery, limit int) ([]*hms.NotificationEvent, error) {
+	// Most polls find nothing. PostgreSQL plans the query of the log anew each time, but not this one.
+	if last, err := c.LastEventID(ctx); err != nil || last <= selection.After {
+		return nil, err
+	}
 	renderer := notification.Renderer{Gzip: compressesEvents(c.settings)}
 	events, size := []*hms.NotificationEvent{}, 0
 	var shortened []string
 	selection.Expected = limit
-	err := c.store.Latest(ctx).EachEvent(foldEventQuery(selection), func(event store.Event) (bool, error) {
-		rendered, err := renderer.Render(event)
+	err := c.store.Latest(ctx).EachLoggedEvent(foldEventQuery(selection), func(event store.LoggedEvent) (bool, error) {
+		rendered, err := c.render(&renderer, event)
 		if err != nil {
 			return false, err
 		}
@@ -54,6 +62,22 @@ func (c *Catalog) Events(ctx context.Context, selection EventQuery, limit int) (
 		return nil, err
 	}
 	return events, c.awaitLists(ctx, shortened...)
+}
+
+// render keeps its result, as each follower of the log asks for the same events.
+func (c *Catalog) render(renderer *notification.Renderer, logged store.LoggedEvent) (*hms.NotificationEvent, error) {
+	if rendered, found := memo.Get[*hms.NotificationEvent](c.rendered, logged.ID, logged.Stamp); found {
+		return rendered, nil
+	}
+	event, err := logged.Load()
+	if err != nil {
+		return nil, err
+	}
+	rendered, err := renderer.Render(event)
+	if err == nil {
+		c.rendered.Put(logged.ID, logged.Stamp, rendered, len(rendered.Message)+envelopeBytes)
+	}
+	return rendered, err
 }
 
 func compressesEvents(settings config.Values) bool {

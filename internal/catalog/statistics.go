@@ -83,14 +83,17 @@ func sendsSketches(ctx context.Context) bool { return SessionOf(ctx).Settings.On
 // accurateStatistics returns, by owner, one engine's statistics that the parameters of the table or partitions vouch for.
 // The table's own are under "".
 func accurateStatistics(ctx context.Context, r *store.Reader, t *store.Table, owners map[string]parameters, engine string) (map[string]*hms.ColumnStatistics, error) {
-	all, err := r.Statistics(t, slices.Collect(maps.Keys(owners)), engineName(engine))
-	found := map[string]*hms.ColumnStatistics{}
-	for i := 0; i < len(all) && err == nil; i++ {
-		listed := owners[all[i].Partition].accurateColumns()
+	var accurate []*store.Statistics
+	err := r.EachStatistics(t, slices.Collect(maps.Keys(owners)), engineName(engine), func(stored *store.Statistics) {
+		listed := owners[stored.Partition].accurateColumns()
 		maps.DeleteFunc(listed, func(_ string, accurate bool) bool { return !accurate })
-		if s := statisticsToSend(all[i], slices.Sorted(maps.Keys(listed)), sendsSketches(ctx)); len(s.Columns) > 0 {
-			found[s.Partition], err = describe(t, s)
+		if s := statisticsToSend(stored, slices.Sorted(maps.Keys(listed)), sendsSketches(ctx)); len(s.Columns) > 0 {
+			accurate = append(accurate, s)
 		}
+	})
+	found := map[string]*hms.ColumnStatistics{}
+	for i := 0; i < len(accurate) && err == nil; i++ {
+		found[accurate[i].Partition], err = describe(t, accurate[i])
 	}
 	return found, err
 }
@@ -214,7 +217,7 @@ func dropChangedStatistics(tx *store.Tx, t *store.Table, before, after []*store.
 }
 
 func dropStatistics(tx *store.Tx, t *store.Table, owners []string, lost func(owner string) map[string]bool) error {
-	all, err := tx.Statistics(t, owners, "")
+	all, err := tx.Statistics(t, owners)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"metastore/internal/store"
+	"metastore/thrift/hms"
 )
 
 // statisticsOwners are a table, under the name "", or some of its partitions, while their column statistics change.
@@ -38,7 +39,24 @@ func findOwners(r *store.Reader, t *store.Table, names []string, writes Writes) 
 	for _, p := range o.partitions {
 		o.byName[p.Name] = o.newOwner(p.Parameters, p.WriteId)
 	}
-	return o, r.EachStatistics(t, o.names, "", func(s *store.Statistics) { o.byName[s.Partition].engines[s.Engine] = s })
+	all, err := r.Statistics(t, o.names)
+	for _, s := range all {
+		o.byName[s.Partition].engines[s.Engine] = s
+	}
+	return o, err
+}
+
+// hintOwners names the queries of a write of statistics.
+func hintOwners(given []*hms.ColumnStatistics) store.Hint {
+	return hintWithTable(statisticsTable(given[0]), func(r *store.Reader, t *store.Table) {
+		names := make([]string, len(given))
+		for i, statistics := range given {
+			names[i], _ = ownerName(t, statistics.StatsDesc)
+		}
+		if _, _ = r.Statistics(t, names); !given[0].StatsDesc.IsTblLevel {
+			_, _ = findPartitions(r, t, names)
+		}
+	})
 }
 
 func (o *statisticsOwners) newOwner(stored parameters, writeID *int64) *statisticsOwner {

@@ -80,7 +80,7 @@ func (c *Catalog) WriteStatistics(ctx context.Context, given []*hms.ColumnStatis
 			}
 		}
 		return op.writeStatistics(tx, t, updates, options)
-	})
+	}, hintOwners(given))
 }
 
 // findTableToChange is findTable, but where the statistics of partitions are replaced or deleted, Hive calls a missing table invalid.
@@ -97,12 +97,18 @@ func statisticsTable(statistics *hms.ColumnStatistics) TableName {
 	return NameTable(NameDatabase(desc.GetCatName(), desc.DbName), desc.TableName)
 }
 
-func normalizeUpdate(t *store.Table, given *hms.ColumnStatistics, engine string) (_ *store.Statistics, err error) {
-	var partition string
-	if !given.StatsDesc.IsTblLevel {
-		if partition, err = (PartitionRef{Name: given.StatsDesc.GetPartName()}).name(t); err != nil {
-			return nil, err
-		}
+// ownerName returns the stored name of a partition, or "" for the table.
+func ownerName(t *store.Table, desc *hms.ColumnStatisticsDesc) (string, error) {
+	if desc.IsTblLevel {
+		return "", nil
+	}
+	return PartitionRef{Name: desc.GetPartName()}.name(t)
+}
+
+func normalizeUpdate(t *store.Table, given *hms.ColumnStatistics, engine string) (*store.Statistics, error) {
+	partition, err := ownerName(t, given.StatsDesc)
+	if err != nil {
+		return nil, err
 	}
 	return normalizeStatistics(t, partition, cmp.Or(given.GetEngine(), engine), given.StatsObj)
 }

@@ -15,18 +15,14 @@ type Statistics struct {
 	Columns      []Column // in the order of their names
 }
 
-// Statistics returns those of the named partitions, ordered by name. An empty engine stands for all.
-func (r *Reader) Statistics(t *Table, partitions []string, engine string) (all []*Statistics, _ error) {
-	err := r.EachStatistics(t, partitions, engine, func(s *Statistics) { all = append(all, s) })
+// Statistics returns every engine's of the named partitions, ordered by name.
+func (r *Reader) Statistics(t *Table, partitions []string) (all []*Statistics, _ error) {
+	err := r.scanStatistics(t, storable(partitions), always, func(s *Statistics) { all = append(all, s) })
 	return all, err
 }
 
-// EachStatistics is Statistics with one row in memory at a time.
-func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, visit func(*Statistics)) error {
-	q := sqlf("SELECT partition_name, engine, body FROM ms_statistics WHERE table_id = ?", t.GetID())
-	if engine != "" {
-		q = q.then("AND engine = ?", engine)
-	}
+func (r *Reader) scanStatistics(t *Table, partitions []string, condition query, visit func(*Statistics)) error {
+	q := sqlf("SELECT partition_name, engine, body FROM ms_statistics WHERE table_id = ?", t.GetID()).and(condition)
 	var row statisticsRow
 	decode := func() error {
 		s := &Statistics{Partition: row.PartitionName, Engine: row.Engine}
@@ -39,7 +35,7 @@ func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, vi
 		}
 		return err
 	}
-	return forBatches(r, "partition_name", storable(partitions), func(in query) error {
+	return forBatches(r, "partition_name", partitions, func(in query) error {
 		return r.scan(q.and(in).then("ORDER BY partition_name, engine"), decode, &row.PartitionName, &row.Engine, (*sql.RawBytes)(&row.Body))
 	})
 }
