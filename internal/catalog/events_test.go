@@ -118,3 +118,19 @@ func TestTheCounterOutlivesTheExpiryOfEveryEvent(t *testing.T) {
 		}
 	})
 }
+
+// After the restore of a backup, a running server meets ids again that it has rendered.
+func TestAnEventIsNotTakenForAnEarlierOneWithItsID(t *testing.T) {
+	eachFixture(t, func(f *fixture) {
+		restored := newFixture(t, f.root, t.TempDir()+"/restored.db")
+		restored.rendered = f.rendered
+		for comment, server := range map[string]*fixture{"first": f, "second": restored} {
+			table := testTable("t", "")
+			table.Parameters = map[string]string{"comment": comment}
+			f.NoError(server.CreateTable(f.ctx, table, CreateOptions{}))
+			events, err := server.Events(f.ctx, EventQuery{Tables: []string{"t"}}, 0)
+			f.NoError(err)
+			f.Contains(events[0].Message, comment)
+		}
+	})
+}

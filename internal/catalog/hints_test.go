@@ -18,6 +18,12 @@ func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 		getPartition := func() (err error) { partition, err = f.GetPartition(f.ctx, table, one); return err }
 		listPartitions := func() error { _, err := f.PartitionNames(f.ctx, table, Selection{}); return err }
 		listTables := func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err }
+		scope := StatisticsScope{Table: table, Partitions: []string{"p=1", "p=2"}, Columns: []string{"id"}}
+		analyze := func() error {
+			return f.WriteStatistics(f.ctx, []*hms.ColumnStatistics{testStatistics("p=1", 1)}, StatisticsOptions{})
+		}
+		aggregate := func() error { _, err := f.AggregateStatistics(f.ctx, scope); return err }
+		poll := func() error { _, err := f.Events(f.ctx, EventQuery{After: 1000}, 0); return err }
 		for _, step := range []struct {
 			name  string
 			trips int64
@@ -34,6 +40,10 @@ func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 			{"list tables", 4, listTables},
 			{"list them again", 1, listTables},
 			{"alter a partition", 4, func() error { return f.AlterPartitions(f.ctx, table, []*hms.Partition{partition}, PartitionOptions{}) }},
+			{"write its statistics", 4, analyze},
+			{"write them again", 3, analyze},
+			{"aggregate them", 1, aggregate},
+			{"poll for events", 1, poll},
 			{"drop a partition", 3, func() error { return f.DropPartition(f.ctx, table, one, DropPartitionOptions{}) }},
 			{"drop the table", 2, func() error { return f.DropTable(f.ctx, table, DropOptions{}) }},
 			{"create one without keys", 3, func() error { return f.CreateTable(f.ctx, testTable("t", ""), CreateOptions{}) }},

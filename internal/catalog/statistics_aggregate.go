@@ -14,83 +14,112 @@ import (
 // Partitions without statistics are extrapolated from the others, by their place in the scope.
 func (c *Catalog) AggregateStatistics(ctx context.Context, scope StatisticsScope) (*hms.AggrStats, error) {
 	return readTable(ctx, c, scope.Table, func(r *store.Reader, t *store.Table) (*hms.AggrStats, error) {
-		a := newAggregation(t, scope)
-		seen, err := scope.Writes.seenOwners(r, t, a.partitions)
-		if err == nil && len(a.columns) > 0 {
-			err = r.EachStatistics(t, seen, engineName(scope.Engine), a.add)
+		row, err := scope.row(r, t)
+		if len(scope.Columns) == 0 || err != nil {
+			return &hms.AggrStats{}, err
 		}
-		return a.result(t, SessionOf(ctx).Settings.Fraction(config.DistinctTuner)), err
+		columns := askedColumns(scope.Columns)
+		runs, all := newRunReader(r, t, engineName(scope.Engine), columns), newTotals(len(columns))
+		for start, end := 0, 0; start < len(row); start = end {
+			end = start + runLength(row[start:])
+			run, err := runs.read(row[start:end])
+			if err != nil {
+				return nil, err
+			}
+			all.merge(run, start)
+		}
+		return all.result(t, scope.Columns, columns, len(row), SessionOf(ctx).Settings.Fraction(config.DistinctTuner)), nil
 	})
 }
 
-type aggregation struct {
-	partitions []string
-	positions  map[string]int // of the partitions, by name
-	total      int
-	asked      []string // the columns as the call has them
-	columns    []string // in order
-	// summaries has more than one for a column whose type has changed without a cascade.
-	summaries [][]*typedSummary
-	complete  int // partitions with all the columns
+// noPartition holds the place of a name that none can have, or of statistics that the client does not see.
+// To Hive, that is one more partition without statistics.
+const noPartition = "?"
+
+// row returns the stored names of the scope's partitions in their order, each once.
+func (s StatisticsScope) row(r *store.Reader, t *store.Table) ([]string, error) {
+	row, named := make([]string, 0, len(s.Partitions)), make(map[string]bool, len(s.Partitions))
+	for _, given := range s.Partitions {
+		if name, err := (PartitionRef{Name: given}).name(t); err != nil {
+			row = append(row, noPartition)
+		} else if !named[name] {
+			row, named[name] = append(row, name), true
+		}
+	}
+	seen, err := s.Writes.seenOwners(r, t, row)
+	for i, name := range row {
+		if len(seen) > 0 && seen[0] == name {
+			seen = seen[1:]
+		} else {
+			row[i] = noPartition
+		}
+	}
+	return row, err
 }
 
+// typedSummary is that of one column. A column has more than one if its type has changed without a cascade.
 type typedSummary struct {
 	summary
+	column  int // its position among the names
 	colType string
 }
 
-func newAggregation(t *store.Table, scope StatisticsScope) *aggregation {
-	a := &aggregation{positions: make(map[string]int, len(scope.Partitions)), asked: scope.Columns, columns: askedColumns(scope.Columns)}
-	a.summaries = make([][]*typedSummary, len(a.columns))
-	for _, given := range scope.Partitions {
-		name, err := PartitionRef{Name: given}.name(t)
-		if err != nil { // To Hive it is one more partition without statistics.
-			a.total++
-		} else if _, repeated := a.positions[name]; !repeated {
-			a.partitions, a.positions[name], a.total = append(a.partitions, name), a.total, a.total+1
-		}
-	}
-	return a
+// totals are the summaries of some partitions.
+type totals struct {
+	list     []*typedSummary
+	byColumn [][]*typedSummary
+	complete int // partitions with all the columns
 }
 
-func (a *aggregation) add(s *store.Statistics) {
-	found, position := 0, a.positions[s.Partition]
+func newTotals(columns int) *totals { return &totals{byColumn: make([][]*typedSummary, columns)} }
+
+func (t *totals) of(column int, kind statisticsKind) *typedSummary {
+	for _, s := range t.byColumn[column] {
+		if s.kind == kind {
+			return s
+		}
+	}
+	s := &typedSummary{summary: summary{kind: kind}, column: column}
+	t.list, t.byColumn[column] = append(t.list, s), append(t.byColumn[column], s)
+	return s
+}
+
+func (t *totals) add(s *store.Statistics, columns []string, position int) {
+	found := 0
 	var f storedFigures
-	for i, column := range s.Among(a.columns) {
+	for i, column := range s.Among(columns) {
 		f.read(column)
-		typed := a.summaryOf(i, f.kind)
+		typed := t.of(i, f.kind)
 		if typed.add(&f.figures, position); typed.colType != string(f.colType) {
 			typed.colType = string(f.colType)
 		}
 		found++
 	}
-	if found == len(a.columns) {
-		a.complete++
+	if found == len(columns) {
+		t.complete++
 	}
 }
 
-func (a *aggregation) summaryOf(column int, kind statisticsKind) *typedSummary {
-	for _, s := range a.summaries[column] {
-		if s.kind == kind {
-			return s
-		}
+func (t *totals) merge(run *runTotals, position int) {
+	for i, added := range run.summaries {
+		typed := t.of(added.column, added.kind)
+		typed.merge(&added.summary, run.sketches[i], position)
+		typed.colType = added.colType
 	}
-	s := &typedSummary{}
-	a.summaries[column] = append(a.summaries[column], s)
-	return s
+	t.complete += run.complete
 }
 
-// result has the columns in the order of the call, each once.
-func (a *aggregation) result(t *store.Table, tuner float64) *hms.AggrStats {
-	types := typesOf(t.Sd.Cols)
-	result := &hms.AggrStats{PartsFound: int64(a.complete)}
-	for _, given := range a.asked {
+// result has the columns in the order in which they were asked for, each once.
+func (t *totals) result(table *store.Table, asked, columns []string, partitions int, tuner float64) *hms.AggrStats {
+	types := typesOf(table.Sd.Cols)
+	result := &hms.AggrStats{PartsFound: int64(t.complete)}
+	for _, given := range asked {
 		name := strings.ToLower(given)
-		i, _ := slices.BinarySearch(a.columns, name)
-		if summaries := a.summaries[i]; len(summaries) > 0 {
+		i, _ := slices.BinarySearch(columns, name)
+		if summaries := t.byColumn[i]; len(summaries) > 0 {
 			s := summaries[max(0, slices.IndexFunc(summaries, func(s *typedSummary) bool { return strings.EqualFold(s.colType, types[name]) }))]
-			result.ColStats = append(result.ColStats, &hms.ColumnStatisticsObj{ColName: name, ColType: s.colType, StatsData: s.aggregated(a.total, tuner).data()})
-			result.PartsFound, a.summaries[i] = min(result.PartsFound, int64(s.parts)), nil
+			result.ColStats = append(result.ColStats, &hms.ColumnStatisticsObj{ColName: name, ColType: s.colType, StatsData: s.aggregated(partitions, tuner).data()})
+			result.PartsFound, t.byColumn[i] = min(result.PartsFound, int64(s.parts)), nil
 		}
 	}
 	return result

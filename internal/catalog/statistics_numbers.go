@@ -86,6 +86,14 @@ func (n number) decimal() hms.Decimal {
 	return hms.Decimal{Unscaled: unscaled, Scale: n.scale}
 }
 
+// size returns the bytes that the number refers to.
+func (n *number) size() int {
+	if n.large == nil {
+		return 0
+	}
+	return 8 * cap(n.large.Bits())
+}
+
 // comparable returns two integers that are in the order of n and other.
 func (n *number) comparable(other *number) (int64, int64) {
 	if n.scale == other.scale && n.large == other.large {

@@ -37,6 +37,19 @@ func (s *summary) add(f *figures, position int) {
 	s.sketches.Add(f.sketch)
 }
 
+// merge takes in the summary of the parts from a position on, with the union of their sketches.
+func (s *summary) merge(other *summary, united []byte, position int) {
+	s.parts += other.parts
+	s.low.merge(&other.low, position)
+	s.high.merge(&other.high, position)
+	s.distinct.merge(&other.distinct, position)
+	s.maxLength.merge(&other.maxLength, position)
+	s.averageLength.merge(&other.averageLength, position)
+	s.nulls, s.distinctSum = addCounts(s.nulls, other.nulls), addCounts(s.distinctSum, other.distinctSum)
+	s.trues, s.falses = addCounts(s.trues, other.trues), addCounts(s.falses, other.falses)
+	s.sketches.Add(united)
+}
+
 // figures returns those of a row of this many parts, extrapolated if it is more than were added.
 // The distinct count is that of the part with the most.
 func (s *summary) figures(total int) figures {
@@ -89,6 +102,14 @@ func (t *trend) add(value *number, position int) {
 		t.least.value, t.least.position = *value, position
 	}
 }
+
+func (t *trend) merge(other *trend, position int) {
+	t.add(&other.least.value, position+other.least.position)
+	t.add(&other.greatest.value, position+other.greatest.position)
+}
+
+// size returns the bytes that the trend refers to.
+func (t *trend) size() int { return t.least.value.size() + t.greatest.value.size() }
 
 // observedOnly is given for the last position to prevent extrapolation.
 const observedOnly = -1

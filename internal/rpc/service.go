@@ -48,6 +48,7 @@ type endpoint struct {
 var briefReads = []string{
 	"get_catalog", "get_database", "get_database_req", "get_function", "get_table", "get_table_req",
 	"get_partition", "get_partition_by_name", "get_partition_req", "get_partition_with_auth",
+	"get_current_notificationEventId", "get_table_statistics_req",
 }
 
 // Service answers the calls of any number of connections.

@@ -27,6 +27,8 @@ type Reader struct {
 
 	stamps map[subject]int64 // those that it has seen; nil if they could change under it
 	check  *check            // of the stamp that it has guessed, if any
+
+	statisticsSize int // the bytes of those that it has visited
 }
 
 // verdict returns the outcome of work that has returned err. What it concluded from part of a result counts for nothing.

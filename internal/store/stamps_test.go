@@ -14,8 +14,6 @@ import (
 	"metastore/thrift/hms"
 )
 
-type statisticsKey struct{}
-
 // view is all that a stamp stands for, in each way that it can be remembered.
 type view struct {
 	Table            string
@@ -50,10 +48,7 @@ func look(r *Reader, t *Table) (v view, _ error) {
 		return v, err
 	}
 	v.All = encoded.String()
-	v.Statistics, err = Remember(r, t, statisticsKey{}, func() ([]*Statistics, int, error) {
-		all, err := r.Statistics(t, []string{"p=0", "p=1"}, "")
-		return all, 0, err
-	})
+	err = r.EachStatistics(t, []string{"p=0", "p=1"}, "hive", func(s *Statistics) { v.Statistics = append(v.Statistics, s) })
 	return v, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"iter"
 	"slices"
+	"sort"
 
 	"metastore/internal/wire"
 	"metastore/thrift/hms"
@@ -27,16 +28,19 @@ func (c Column) Name() []byte {
 // Among yields the columns with these names, which must be in order, each with the position of its name.
 func (s *Statistics) Among(names []string) iter.Seq2[int, Column] {
 	return func(yield func(int, Column) bool) {
-		rest := s.Columns
-		for i := 0; i < len(names) && len(rest) > 0; i++ {
-			for len(rest) > 0 && string(rest[0].Name()) != names[i] && string(rest[0].Name()) < names[i] {
-				rest = rest[1:]
+		next := 0
+		for _, column := range s.Columns {
+			if next < len(names) && names[next] != string(column.Name()) && names[next] < string(column.Name()) {
+				next += sort.Search(len(names)-next, func(i int) bool { return names[next+i] >= string(column.Name()) })
 			}
-			if len(rest) > 0 && string(rest[0].Name()) == names[i] {
-				if !yield(i, rest[0]) {
+			if next == len(names) {
+				return
+			}
+			if names[next] == string(column.Name()) {
+				if !yield(next, column) {
 					return
 				}
-				rest = rest[1:]
+				next++
 			}
 		}
 	}

@@ -2,12 +2,8 @@ package store
 
 import "slices"
 
-const (
-	// maxKeptStatistics is how much of the cache one read may fill. Of a larger one, the first part stays for the next.
-	maxKeptStatistics = cacheSize / 2
-	// manyStatistics is a number of rows that take longer than a round trip.
-	manyStatistics = 32
-)
+// maxKeptStatistics is how much of the cache one reader may fill. Of more, the first part stays for the next.
+const maxKeptStatistics = cacheSize / 2
 
 // statisticsKey is what one row is remembered under. That there is none is remembered as nil.
 type statisticsKey struct{ partition, engine string }
@@ -17,7 +13,7 @@ func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, vi
 	if len(storable([]string{engine})) == 0 {
 		return nil
 	}
-	read := statisticsRead{names: storable(partitions), visit: visit}
+	read := statisticsRead{names: storable(partitions), visit: visit, size: &r.statisticsSize}
 	read.rows = make([]*Statistics, len(read.names))
 	of := subject{tableID: t.GetID()}
 	var missing []string
@@ -26,11 +22,6 @@ func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, vi
 		var found bool
 		if read.rows[i], found = recall[*Statistics](r, of, statisticsKey{name, engine}); !found {
 			missing, positions = append(missing, name), append(positions, i)
-		}
-	}
-	if len(missing) >= manyStatistics {
-		if err := r.confirm(); err != nil { // Or they might be read twice.
-			return err
 		}
 	}
 	if err := r.scanStatistics(t, missing, sqlf("engine = ?", engine), read.add); err != nil {
@@ -47,11 +38,12 @@ func (r *Reader) EachStatistics(t *Table, partitions []string, engine string, vi
 
 // statisticsRead puts rows from the database in their places among those that are remembered.
 type statisticsRead struct {
-	names      []string
-	rows       []*Statistics // by position in names
-	visit      func(*Statistics)
-	visited    int // how many names are done
-	kept, size int // how many of those still have their rows, and the bytes of all
+	names   []string
+	rows    []*Statistics // by position in names
+	visit   func(*Statistics)
+	visited int // how many names are done
+	kept    int // how many of those still have their rows
+	size    *int
 }
 
 func (r *statisticsRead) add(s *Statistics) {
@@ -68,7 +60,7 @@ func (r *statisticsRead) advance(end int) {
 		if s != nil {
 			r.visit(s)
 		}
-		if r.size += s.footprint(); r.size <= maxKeptStatistics {
+		if *r.size += s.footprint(); *r.size <= maxKeptStatistics {
 			r.kept++
 		} else {
 			r.rows[r.visited] = nil
