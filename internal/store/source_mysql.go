@@ -54,6 +54,7 @@ func mysqlConfig(u *databaseURL) *mysql.Config {
 	config.ClientFoundRows = true   // Count the rows that an update matches, as the others do.
 	config.MaxAllowedPacket = 0     // Ask the server.
 	config.Params = map[string]string{"wait_timeout": fmt.Sprint(stalledAfter.Seconds()), "autocommit": "1"}
+	config.Params["sort_buffer_size"] = fmt.Sprint(8 << 20) // Each partition name takes a kilobyte, so the default spills after 250.
 	return config
 }
 

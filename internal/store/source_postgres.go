@@ -68,6 +68,8 @@ func (c *postgresConnector) Connect(ctx context.Context) (driver.Conn, error) {
 func postgresHost(config *pgx.ConnConfig, statementTimeout time.Duration) driver.Connector {
 	limit := stalledAfter.Milliseconds()
 	limits := fmt.Sprintf("SET idle_in_transaction_session_timeout = %d; SET lock_timeout = %d", limit, 4*limit)
+	// A plan is kept with its statement, so one that was made while a table was small must still suit it when it has grown.
+	limits += "; SET enable_seqscan = off; SET jit = off"
 	if statementTimeout > 0 {
 		limits += fmt.Sprintf("; SET statement_timeout = %d", min(statementTimeout, 24*time.Hour).Milliseconds())
 	}
