@@ -9,7 +9,7 @@ import (
 
 const (
 	// headroom is how much the heap may grow between collections, unless half of what is in use is more.
-	headroom = 24 << 20
+	headroom = 16 << 20
 	// smallestHeap is what Go takes a smaller heap for.
 	smallestHeap = 4 << 20
 )
