@@ -106,11 +106,11 @@ func (op *operation) alterPartitions(tx *store.Tx, prepared *store.Table, seen, 
 		}
 		after[i].WriteId = writes.stamp(t, p.WriteId, after[i].WriteId, after[i].Parameters)
 	}
+	record := func() error { return op.record(tx, "ALTER_PARTITION", t.Name(), partitionChange(t, before, after)) }
 	return inOrder(
 		func() error { return op.awaitClaims(tx, named...) },
 		func() error { return dropChangedStatistics(tx, t, before, after) },
-		func() error { return tx.ReplacePartitions(t, before, after) },
-		func() error { return op.record(tx, "ALTER_PARTITION", t.Name(), partitionChange(t, before, after)) },
+		func() error { return tx.ReplaceAndRecord(t, before, after, record) },
 	)
 }
 

@@ -11,6 +11,12 @@ import (
 // ReplacePartitions removes the partitions before, which this transaction has read, and adds those
 // after. It serves to add, alter, rename and drop, and leaves column statistics and grants alone.
 func (tx *Tx) ReplacePartitions(t *Table, before, after []*Partition) error {
+	return tx.ReplaceAndRecord(t, before, after, func() error { return nil })
+}
+
+// ReplaceAndRecord is ReplacePartitions for an event that may be too large. It calls record as soon as the partitions
+// can go into a Snapshot, so that a refusal does not wait for their rows to be written.
+func (tx *Tx) ReplaceAndRecord(t *Table, before, after []*Partition, record func() error) error {
 	if err := tx.touchTable(t); err != nil {
 		return err
 	}
@@ -36,6 +42,9 @@ func (tx *Tx) ReplacePartitions(t *Table, before, after []*Partition) error {
 		if p.Base == "" && p.Location() != "" {
 			uses = append(uses, Use{TableID: t.GetID(), Kind: PartitionUse, Item: p.Name, Location: p.Location(), Dir: p.Dir, Owned: p.Owned})
 		}
+	}
+	if err := record(); err != nil {
+		return err
 	}
 	if err := insert(tx, rows); err != nil {
 		return err
