@@ -3,11 +3,10 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"slices"
 	"strings"
 
+	"metastore/internal/config"
 	"metastore/internal/filter"
 	"metastore/internal/store"
 	"metastore/thrift/hms"
@@ -18,16 +17,20 @@ type Selection struct {
 	names []string
 	expr  func(*store.Table) (filter.Expr, error)
 	limit *int
+	// exempt ones are not held to the limit on the partitions of a call, as in Hive 2.3.
+	exempt bool
 	// misfit is the kind of error for an expression that cannot be tied to the table's keys.
 	misfit Kind
 }
 
 // ByNames picks the partitions that have these exact names. Names that none has are passed over.
-func ByNames(names []string) Selection { return Selection{names: append([]string{}, names...)} }
+func ByNames(names []string) Selection {
+	return Selection{names: append([]string{}, names...), exempt: true}
+}
 
 // BySpec picks by the values of the first keys, where an empty value stands for any.
 func BySpec(values []string) Selection {
-	return Selection{expr: func(t *store.Table) (filter.Expr, error) {
+	return Selection{exempt: true, expr: func(t *store.Table) (filter.Expr, error) {
 		if len(values) == 0 || len(values) > len(t.PartitionKeys) {
 			return nil, wrongValueCount(t, values)
 		}
@@ -152,86 +155,29 @@ func (c *Catalog) CountPartitions(ctx context.Context, name TableName, selection
 	return readSelected(ctx, c, name, selection, (*store.Reader).CountPartitions)
 }
 
-// ErrNotAsStored tells the caller of PartitionList to use Partitions instead.
-var ErrNotAsStored = errors.New("the shape changes the partitions")
-
-// PartitionList is Partitions for a shape that leaves them as they are stored, which needs no decoding. The caller closes the list.
+// PartitionList returns the selected partitions, ordered by name. The caller closes the list.
 func (c *Catalog) PartitionList(ctx context.Context, name TableName, selection Selection, shape Shape) (*store.PartitionList, error) {
-	viewer := shape.Viewer // It matters in few tables.
-	if shape.Viewer = nil; shape != (Shape{}) {
-		return nil, ErrNotAsStored
-	}
-	return readSelected(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) (*store.PartitionList, error) {
-		if viewer != nil && hasPartitionPrivileges(t) {
-			return nil, ErrNotAsStored
-		}
-		return r.PartitionList(t, q)
+	return readObjects(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) (*store.PartitionList, error) {
+		return shape.list(ctx, r, t, q)
 	})
 }
 
-// Shape says what to leave out of partitions, or add to them. The zero value changes nothing.
-type Shape struct {
-	WithoutColumns bool
-	// IncludeKeys and ExcludeKeys are SQL LIKE patterns for the keys of parameters, unless they are empty.
-	IncludeKeys, ExcludeKeys string
-	// WithStatistics attaches those of Engine's column statistics that are accurate.
-	WithStatistics bool
-	Engine         string
-	// Viewer, if set, gets its privileges on each partition of a table that keeps them.
-	Viewer *Viewer
-	Writes Writes
-}
-
-// Partitions returns the selected partitions, ordered by name.
-func (c *Catalog) Partitions(ctx context.Context, name TableName, selection Selection, shape Shape) ([]*hms.Partition, error) {
-	return readSelected(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) ([]*hms.Partition, error) {
-		return shape.read(ctx, r, t, q)
-	})
-}
-
-func (s Shape) read(ctx context.Context, r *store.Reader, t *store.Table, q store.PartitionQuery) ([]*hms.Partition, error) {
-	partitions, err := r.Partitions(t, q)
-	if err != nil {
-		return nil, err
-	}
-	for _, p := range partitions {
-		s.Writes.hide(t, p.WriteId, p.Parameters)
-	}
-	if s.WithStatistics {
-		err = attachStatistics(ctx, r, t, partitions, s.Engine)
-	}
-	if err == nil {
-		err = attachPrivileges(r, t, partitions, s.Viewer)
-	}
-	if err != nil {
-		return nil, err
-	}
-	objects := plain(partitions)
-	return objects, s.Trim(objects)
-}
-
-// Trim takes out of partitions what the shape leaves out.
-func (s Shape) Trim(partitions []*hms.Partition) error {
-	trimParameters, err := s.parameterTrimmer()
-	if err != nil {
-		return err
-	}
-	for _, p := range partitions {
-		if s.WithoutColumns && p.Sd != nil {
-			p.Sd.Cols = []*hms.FieldSchema{}
+// readObjects is readSelected for whole partitions, of which a setting may limit the number.
+func readObjects[T any](ctx context.Context, c *Catalog, name TableName, selection Selection,
+	query func(*store.Reader, *store.Table, store.PartitionQuery) (T, error),
+) (T, error) {
+	limit := SessionOf(ctx).Settings.Number(config.PartitionLimit)
+	return readSelected(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) (none T, _ error) {
+		if limit < 0 || selection.exempt || q.Limit != nil && *q.Limit <= limit {
+			return query(r, t, q)
 		}
-		trimParameters(p.Parameters)
-	}
-	return nil
-}
-
-func (s Shape) parameterTrimmer() (func(parameters), error) {
-	include, includeErr := filter.SQL.Compile(cmp.Or(s.IncludeKeys, "%"))
-	exclude, excludeErr := filter.SQL.Compile(s.ExcludeKeys)
-	if err := cmp.Or(includeErr, excludeErr); err != nil {
-		return nil, Refused.Errorf("%v", err)
-	}
-	return func(p parameters) {
-		maps.DeleteFunc(p, func(key, _ string) bool { return !include.Match(key) || s.ExcludeKeys != "" && exclude.Match(key) })
-	}, nil
+		count, err := r.CountPartitions(t, store.PartitionQuery{Filter: q.Filter, Limit: new(limit + 1)})
+		if err == nil && count > limit {
+			err = Refused.Errorf("the call asks for more than %d partitions of %s, which exceeds the limit in %s", limit, displayTable(name), config.PartitionLimit.Name)
+		}
+		if err != nil {
+			return none, err
+		}
+		return query(r, t, q)
+	})
 }

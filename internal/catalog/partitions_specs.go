@@ -14,7 +14,7 @@ const groupingParameter = "hive.hcatalog.partition.spec.grouping.enabled"
 
 // PartitionSpecs returns the selected partitions as one spec that lists them, unless the table asks for groups.
 func (c *Catalog) PartitionSpecs(ctx context.Context, name TableName, selection Selection) ([]*hms.PartitionSpec, error) {
-	return readSelected(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) ([]*hms.PartitionSpec, error) {
+	return readObjects(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) ([]*hms.PartitionSpec, error) {
 		partitions, err := r.Partitions(t, q)
 		if err != nil {
 			return nil, err
@@ -35,7 +35,7 @@ func (c *Catalog) GroupedPartitionSpecs(ctx context.Context, name TableName, sel
 	if err != nil {
 		return nil, err
 	}
-	return readSelected(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) ([]*hms.PartitionSpec, error) {
+	return readObjects(ctx, c, name, selection, func(r *store.Reader, t *store.Table, q store.PartitionQuery) ([]*hms.PartitionSpec, error) {
 		partitions, err := projection.read(ctx, r, t, q)
 		if err != nil {
 			return nil, err

@@ -99,3 +99,8 @@ func isCount(value string) error {
 	_, err := strconv.ParseUint(value, 10, 31)
 	return expect(err == nil, "a whole number")
 }
+
+func isInteger(value string) error {
+	_, err := strconv.ParseInt(value, 10, 32)
+	return expect(err == nil, "a whole number, or -1")
+}

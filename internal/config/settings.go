@@ -41,6 +41,8 @@ var (
 		Usage: "with Hive's class MsckPartitionExpressionProxy, the expressions of a drop are text; any other has no effect"})
 	PartitionValues = behaviour.declare(Setting{Name: "metastore.partition.name.whitelist.pattern", PerConnection: true, check: isRegexp,
 		Usage: "regular expression that new partition values must match"})
+	PartitionLimit = behaviour.declare(Setting{Name: "metastore.limit.partition.request", Default: "-1", check: isInteger,
+		Usage: "the most partitions that a call may fetch, other than by their names or values; -1 for any number"})
 
 	Admins = behaviour.declare(Setting{Name: "metastore.users.in.admin.role", OldName: "hive.users.in.admin.role",
 		Usage: "users, with commas between them, who are added to the role admin at the start; none is ever removed"})

@@ -41,7 +41,6 @@ var warnedOf = []unbuilt{
 	{"metastore.event.db.notification.api.auth", "metastore.metastore.event.db.notification.api.auth", "false", "any client may read the events"},
 	{keyStoreProperty, "", "", "no password or key is read from a key store"},
 	{"metastore.warehouse.external.dir", "", "", "external tables go to the one warehouse"},
-	{"metastore.limit.partition.request", "", "-1", "a call may ask for any number of partitions"},
 	{"metastore.partition.inherit.table.properties", "", "", "partitions inherit no properties"},
 	{"metastore.strict.managed.tables", "hive.strict.managed.tables", "false", "managed tables need not be transactional"},
 	{"metastore.create.as.acid", "hive.create.as.acid", "false", "a table is transactional only if its client says so"},

@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"metastore/internal/catalog"
-	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
 
@@ -32,17 +31,11 @@ func (h *Handler) GetPartitionReq(ctx context.Context, req *hms.GetPartitionRequ
 
 // partitions serves every call that returns a selection of partitions.
 func (h *Handler) partitions(ctx context.Context, name catalog.TableName, selection catalog.Selection, shape catalog.Shape) (value, error) {
-	if list, err := h.core.PartitionList(ctx, name, selection, shape); err == nil {
-		return listValue(list.Len(), func(w io.Writer) error { return errors.Join(list.Encode(w), list.Close()) }), nil
-	} else if !errors.Is(err, catalog.ErrNotAsStored) {
+	list, err := h.core.PartitionList(ctx, name, selection, shape)
+	if err != nil {
 		return nil, err
 	}
-	partitions, err := h.core.Partitions(ctx, name, selection, shape)
-	bodies := make([][]byte, len(partitions))
-	for i := 0; i < len(partitions) && err == nil; i++ {
-		bodies[i], err = wire.Encode(partitions[i])
-	}
-	return structsValue(bodies), err
+	return listValue(list.Len(), func(w io.Writer) error { return errors.Join(list.Encode(w), list.Close()) }), nil
 }
 
 // withAuth adds a viewer to a shape, if the call names one.

@@ -187,3 +187,38 @@ func TestAnUpdateThatWouldUndoAnEarlierOneIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, "would undo")
 	})
 }
+
+func TestAReshapedListHasEveryPageAndLeavesTheRememberedOneAlone(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *ObjectStore) {
+		name := numbered(t, s, "t", pageSize+1).Name()
+		require.NoError(t, changeTable(s, t, name, func(tx *Tx, table *Table) error {
+			table.Sd.Cols = []*hms.FieldSchema{{Name: "c"}}
+			return tx.SetPartitionColumns(table)
+		}))
+		before := remembered(t, s, name)
+		var list *PartitionList
+		require.NoError(t, s.ReadTable(t.Context(), name, func(r *Reader, table *Table) (err error) {
+			if list, err = r.PartitionList(table, PartitionQuery{}); err != nil {
+				return err
+			}
+			list, err = list.Reshape(table, func(page []*Partition) error {
+				for _, p := range page {
+					p.Parameters = map[string]string{"name": p.Name}
+				}
+				return nil
+			})
+			require.NoError(t, err)
+			list, err = list.WithoutColumns()
+			return err
+		}))
+		encoded := bytes.NewBuffer(wire.AppendListField(nil, 1, thrift.STRUCT, list.Len()))
+		require.NoError(t, list.Encode(encoded))
+		got, err := wire.Decode[hms.PartitionsResponse](append(encoded.Bytes(), thrift.STOP))
+		require.NoError(t, err)
+		require.Len(t, got.Partitions, len(before.Names))
+		for i, p := range got.Partitions {
+			require.Equal(t, []any{before.Names[i], testBase + "/" + before.Names[i], 0}, []any{p.Parameters["name"], p.Sd.GetLocation(), len(p.Sd.Cols)})
+		}
+		assert.Equal(t, before, remembered(t, s, name))
+	})
+}
