@@ -13,7 +13,7 @@ import (
 
 func TestALimitOnPartitionsRefusesLargerFetches(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, url string) {
-		settings := storetest.Settings(url, config.Warehouse.Name, t.TempDir(), "hive.metastore.limit.partition.request", "2")
+		settings := storetest.Settings(url, config.Warehouse.Name, t.TempDir(), config.PartitionLimit.Name, "2")
 		e := newEnv(t, &target{uri: serve(t, server.Options{Settings: settings})})
 		e.create(e.newTable("t", "p string"))
 		for _, value := range []string{"a", "b", "c"} {
