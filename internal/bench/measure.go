@@ -14,6 +14,8 @@ const (
 	rounds, slowRounds = 5, 3
 	// A warm-up has so many rounds, unless so many in a row gain less than 3%.
 	warmRounds, steadyRounds = 30, 4
+	// The first operations get their whole warm-up: a cold JVM gains in fits and starts.
+	coldOperations = 2
 	// Of the replies to a read that have the size of the last checked one, one in so many is checked too.
 	checkEvery = 50
 )
@@ -53,6 +55,10 @@ func (s *server) warmUp(ctx context.Context, op operation) error {
 	if err := s.reconnect(); err != nil || op.slow {
 		return err
 	}
+	if !op.floor {
+		s.warmUps++
+	}
+	cold := !op.floor && s.warmUps <= coldOperations
 	start, best, improved := time.Now(), time.Duration(math.MaxInt64), 0
 	for round := range warmRounds {
 		times, err := s.round(ctx, op, rounds+round, s.WarmUp/warmRounds)
@@ -62,7 +68,7 @@ func (s *server) warmUp(ctx context.Context, op operation) error {
 		if median := percentile(times, 50); median < best-best/30 {
 			best, improved = median, round
 		}
-		if time.Since(start) >= s.WarmUp || round-improved == steadyRounds {
+		if time.Since(start) >= s.WarmUp || !cold && round-improved == steadyRounds {
 			break
 		}
 	}

@@ -24,6 +24,7 @@ type server struct {
 
 	crowd      []member // one for each of Clients
 	random     *rand.Rand
+	warmUps    int    // so far, the floor aside
 	changes    int    // numbers each write, so that it changes something
 	created    bool   // whether the database may exist
 	large      string // the name of the large table
