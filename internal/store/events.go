@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"metastore/internal/wire"
 	"metastore/thrift/records"
@@ -41,7 +41,7 @@ func (tx *Tx) recordRow(event Event, part piece) error {
 		return err
 	}
 	// An object before and after a change is mostly the same bytes. Other writers wait for this, so speed counts more than size.
-	body := s2.Encode(nil, change)
+	body := snappy.Encode(nil, change)
 	if len(body) > 2*MaxObjectSize {
 		return fmt.Errorf("the change is %w in one event; make it in smaller batches", ErrTooLarge)
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"metastore/internal/wire"
 	"metastore/thrift/records"
@@ -153,7 +153,7 @@ func (r *Reader) EachEvent(selection EventQuery, visit func(Event) (more bool, _
 }
 
 func decodeChange(body []byte) (*records.Change, error) {
-	encoded, err := s2.Decode(nil, body)
+	encoded, err := snappy.Decode(nil, body)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"database/sql"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // Statistics holds one engine's column statistics for a table or one of its partitions.
@@ -26,7 +26,7 @@ func (r *Reader) scanStatistics(t *Table, partitions []string, condition query, 
 	var row statisticsRow
 	decode := func() error {
 		s := &Statistics{Partition: row.PartitionName, Engine: row.Engine}
-		body, err := s2.Decode(nil, row.Body)
+		body, err := snappy.Decode(nil, row.Body)
 		if err == nil {
 			err = s.setBody(body)
 		}
@@ -65,7 +65,7 @@ func (tx *Tx) PutStatistics(t *Table, all []*Statistics) error {
 		if err := checkSize(body); err != nil {
 			return err
 		}
-		rows = append(rows, &statisticsRow{t.GetID(), s.Partition, s.Engine, s2.Encode(nil, body)}) // The columns are much alike.
+		rows = append(rows, &statisticsRow{t.GetID(), s.Partition, s.Engine, snappy.Encode(nil, body)}) // The columns are much alike.
 	}
 	for engine, names := range partitions {
 		q := sqlf("DELETE FROM ms_statistics WHERE table_id = ? AND engine = ?", t.GetID(), engine)
