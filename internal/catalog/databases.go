@@ -213,9 +213,12 @@ func (op *operation) dropDatabase(tx *store.Tx, db *hms.Database, options DropOp
 	)
 }
 
-// contents returns what a database holds. Without cascade that must be nothing; Spark looks for the text.
+// contents returns what a database holds, for a drop. Without cascade that must be nothing; Spark looks for the text.
 func contents(tx *store.Tx, name DatabaseName, cascade bool) (tables []*store.Table, _ []*hms.Function, _ error) {
-	if err := tx.EachTable(store.TableQuery{DatabaseName: name}, func(t *store.Table) { tables = append(tables, t) }); err != nil {
+	keep := func(t *store.Table) {
+		t.Sd, tables = &hms.StorageDescriptor{Location: t.Sd.Location}, append(tables, t) // The columns would take most of the memory.
+	}
+	if err := tx.EachTable(store.TableQuery{DatabaseName: name}, keep); err != nil {
 		return nil, nil, err
 	}
 	functions, err := tx.Functions(name)

@@ -26,12 +26,13 @@ func writeTogether(t *testing.T, s *ObjectStore, hint Hint, changes ...func(*Tx)
 
 func TestAChangeSeesTheWritesBeforeItDespiteItsHint(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
-		name := addTable(t, s, "t").Name()
+		name, runs := addTable(t, s, "t").Name(), 0
 		change := func(tx *Tx) error {
 			table, err := tx.Table(name)
 			require.NoError(t, err)
 			catalogs, err := tx.CatalogNames()
-			require.Len(t, catalogs, int(table.Retention))
+			require.Equal(t, []int{runs, runs}, []int{len(catalogs), int(table.Retention)})
+			runs++
 			return errors.Join(err, addCatalog(tx, string('a'+table.Retention)), altering(func(t *hms.Table) { t.Retention++ })(tx, table))
 		}
 		writeTogether(t, s, func(r *Reader) { _, _ = r.Table(name); _, _ = r.CatalogNames() }, change, change, change)

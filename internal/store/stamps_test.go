@@ -198,13 +198,12 @@ func TestTheListOfTablesFollowsEveryWriteOnAnyServer(t *testing.T) {
 		expect := func(database string, types []string, want ...string) {
 			t.Helper()
 			q := TableQuery{DatabaseName: DatabaseName{"hive", database}, Types: types}
+			var got []string
 			require.NoError(t, other.ReadDatabase(t.Context(), q.DatabaseName, func(r *Reader) (err error) {
-				got, err := r.TableNames(q)
-				if r.confirm() == nil {
-					assert.ElementsMatch(t, want, got)
-				}
+				got, err = r.TableNames(q)
 				return err
 			}))
+			assert.ElementsMatch(t, want, got)
 		}
 		expect("db", nil)
 		expect("to", nil)

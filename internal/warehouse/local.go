@@ -241,17 +241,22 @@ func removeIfEmpty(path string) error {
 
 // Prune implements FileSystem. It does not follow links.
 func (Local) Prune(ctx context.Context, dir string) error {
-	var dirs []string
-	err := filepath.WalkDir(localPath(dir), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			dirs = append(dirs, path)
-		}
+	info, err := os.Lstat(localPath(dir))
+	if err != nil || !info.IsDir() {
 		return unlessMissing(err)
-	})
-	for i := len(dirs) - 1; i >= 0 && err == nil; i-- {
-		if err = ctx.Err(); err == nil {
-			err = removeIfEmpty(dirs[i])
+	}
+	return prune(ctx, localPath(dir))
+}
+
+func prune(ctx context.Context, dir string) error {
+	entries, err := os.ReadDir(dir)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if entries[i].IsDir() {
+			err = prune(ctx, filepath.Join(dir, entries[i].Name()))
 		}
 	}
-	return err
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return unlessMissing(err)
+	}
+	return removeIfEmpty(dir)
 }

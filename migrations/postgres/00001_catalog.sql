@@ -46,7 +46,8 @@ CREATE TABLE IF NOT EXISTS ms_tables (
     body          BYTEA NOT NULL,
     -- Whether the table may ask for partition discovery. It narrows the search; the decoded body decides.
     may_discover  BOOLEAN GENERATED ALWAYS AS (POSITION('discover.partitions' IN body) > 0) STORED
-);
+) WITH (toast_tuple_target = 4000, fillfactor = 70); -- An update that finds room in its page leaves the indexes alone.
+ALTER TABLE ms_tables ALTER COLUMN body SET STORAGE EXTERNAL;
 CREATE UNIQUE INDEX IF NOT EXISTS ms_tables_name ON ms_tables (catalog_name, database_name, dropped, name);
 CREATE INDEX IF NOT EXISTS ms_tables_drop_time ON ms_tables (drop_time) WHERE drop_time IS NOT NULL;
 CREATE INDEX IF NOT EXISTS ms_tables_discover ON ms_tables (may_discover) WHERE may_discover = TRUE;
