@@ -2,8 +2,8 @@
 TOOLS = $(shell test/lab/lab path tools)/bin
 LINTERS = $(shell test/lab/lab path linters)/bin
 SCRIPTS = .ci/run thrift/generate test/all test/bench test/servers.sh test/lab/lab test/lab/hdfs.sh test/clients/run test/sketches/record \
-	test/image test/dist test/fuzz
-PYTHON_SCRIPTS = test/workloads/run test/expressions/record
+	test/image test/dist test/fuzz test/planning
+PYTHON_SCRIPTS = test/workloads/run test/expressions/record test/planning.py
 
 # The shared cache holds the paths of other checkouts. Once one is gone, its generated code counts as handwritten.
 export GOLANGCI_LINT_CACHE = $(CURDIR)/.golangci_cache
