@@ -164,10 +164,12 @@ func TestNoListShowsALocalTableOrPartitionGoneBeforeItsFiles(t *testing.T) {
 		f.create("p", "", "k")
 		f.NoError(f.add("p", "1"))
 		f.crash(false, func() error { return f.dropNamed("p", false, "k=1") })
-		f.waits(func() error { _, err := f.PartitionNames(f.ctx, named("p"), Selection{}); return err })
 		f.create("t", "")
 		f.crash(false, func() error { return f.drop("t") })
-		f.waits(func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err })
+		for range 2 { // The second time, the lists are remembered.
+			f.waits(func() error { _, err := f.PartitionNames(f.ctx, named("p"), Selection{}); return err })
+			f.waits(func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err })
+		}
 	})
 }
 
