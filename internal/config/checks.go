@@ -102,5 +102,5 @@ func isCount(value string) error {
 
 func isInteger(value string) error {
 	_, err := strconv.ParseInt(value, 10, 32)
-	return expect(err == nil, "a whole number, or -1")
+	return expect(err == nil, "a whole number")
 }

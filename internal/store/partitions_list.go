@@ -48,7 +48,7 @@ type allPartitions struct{}
 // size keeps a list with a file out of the cache, as its first user closes that.
 func (l *PartitionList) size() int {
 	if l.rows.file != nil {
-		return cacheSize
+		return neverKept
 	}
 	const descriptorOverhead = 192
 	size := cap(l.rows.memory)

@@ -26,7 +26,9 @@ type Reader struct {
 	rehearsing bool // its queries are only noted, as answers to ask for
 
 	stamps map[subject]int64 // those that it has seen; nil if they could change under it
-	check  *check            // of the stamp that it has guessed, if any
+	// uncommitted holds the tables that a write has read or changed, to be guessed at once it has committed. It is nil in a read.
+	uncommitted map[TableName]tableRow
+	check       *check // of the stamp that it has guessed, if any
 
 	statisticsSize int // the bytes of those that it has visited
 }

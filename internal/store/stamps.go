@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -16,6 +17,9 @@ import (
 
 // cacheSize is the bytes that a server spends on remembering.
 const cacheSize = 32 << 20
+
+// neverKept is a size that no cache takes.
+const neverKept = math.MaxInt32
 
 // stringOverhead is roughly the bytes that a string takes beside its text.
 const stringOverhead = 24
@@ -56,12 +60,13 @@ func (tx *Tx) restamp(tableID int64) int64 {
 
 // carryStamp is restamp that also keeps the guess at the table right. The table gets this name and, unless it is nil, this body.
 func (tx *Tx) carryStamp(t *Table, name TableName, body []byte) int64 {
-	row, found := memo.Get[tableRow](tx.store.cache, t.Name(), tx.stamps[subject{tableID: t.GetID()}])
+	row, found := tx.uncommitted[t.Name()]
+	found = found && row.Stamp == tx.stamps[subject{tableID: t.GetID()}]
 	if row.Stamp = tx.restamp(t.GetID()); body != nil {
 		row.Body = body
 	}
 	if found {
-		tx.store.keepTable(name, row)
+		tx.noteTable(name, row)
 	}
 	return row.Stamp
 }
@@ -88,6 +93,16 @@ func (tx *Tx) touchDatabase(name DatabaseName) error {
 	tx.saw(of, unread)
 	_, condition := of.row()
 	return tx.exec(sqlf("UPDATE ms_databases SET stamp = ?", newStamp()).join(condition).about(of))
+}
+
+// noteTable makes a row the next guess at its table. Only a committed stamp may be guessed:
+// a query before the commit and its check after it would pass old rows for new.
+func (r *Reader) noteTable(name TableName, row tableRow) {
+	if r.uncommitted != nil {
+		r.uncommitted[name] = row
+	} else {
+		r.store.keepTable(name, row)
+	}
 }
 
 func (s *ObjectStore) keepTable(name TableName, row tableRow) {

@@ -2,8 +2,12 @@ package store
 
 import (
 	"bytes"
+	"context"
+	"database/sql"
 	"errors"
 	"strconv"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -217,5 +221,40 @@ func TestTheListOfTablesFollowsEveryWriteOnAnyServer(t *testing.T) {
 		name.Database = "to"
 		require.NoError(t, changeTable(writer, t, name, func(tx *Tx, t *Table) error { return tx.DropTables(t) }))
 		expect("to", nil)
+	})
+}
+
+func TestACommitBetweenAQueryAndItsCheckLeavesNothingStale(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *ObjectStore) {
+		name := numbered(t, s, "t", 1).Name()
+		written, queried, committed := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+		var first sync.Once
+		s.send = func(ctx context.Context, conn *sql.Conn, statements []statement) error {
+			if len(statements) != 2 || !strings.Contains(statements[0].text, "LIMIT") { // Only the read below is a query with a limit, and a check.
+				return s.dialect.send(ctx, conn, statements)
+			}
+			err := s.dialect.send(ctx, conn, statements[:1])
+			first.Do(func() { close(queried); require.NoError(t, <-committed) })
+			return errors.Join(err, s.dialect.send(ctx, conn, statements[1:]))
+		}
+		go func() {
+			committed <- changeTable(s, t, name, func(tx *Tx, table *Table) error {
+				defer func() { close(written); <-queried }()
+				return addingPartition("1")(tx, table)
+			})
+		}()
+		<-written
+		type countKey struct{}
+		var count int
+		for range 2 {
+			require.NoError(t, s.ReadTable(t.Context(), name, func(r *Reader, table *Table) (err error) {
+				count, err = Remember(r, table, countKey{}, func() (int, int, error) {
+					count, err := r.CountPartitions(table, PartitionQuery{Limit: new(9)})
+					return count, 0, err
+				})
+				return err
+			}))
+		}
+		assert.Equal(t, 2, count)
 	})
 }

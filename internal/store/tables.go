@@ -85,7 +85,7 @@ func (r *Reader) Table(name TableName) (*Table, error) {
 		return nil, err
 	}
 	r.saw(subject{tableID: row.ID}, row.Stamp)
-	r.store.keepTable(name, row)
+	r.noteTable(name, row)
 	return row.decode()
 }
 
@@ -119,7 +119,7 @@ func (tx *Tx) AddTable(t *Table) error {
 	if err := add(tx, t.Name(), row); err != nil {
 		return err
 	}
-	tx.store.keepTable(t.Name(), *row)
+	tx.noteTable(t.Name(), *row)
 	return tx.touchDatabase(t.Name().DatabaseName)
 }
 

@@ -75,6 +75,9 @@ func (s *ObjectStore) commit(tx *Tx, group []*pendingWrite) {
 		s.end(tx, err)
 		switch {
 		case err == nil:
+			for name, row := range tx.uncommitted {
+				s.keepTable(name, row)
+			}
 			return
 		case isTransient(err) && attempt < maxAttempts:
 			pauseAfter(attempt)

@@ -35,6 +35,7 @@ func (s *ObjectStore) tryBegin(ctx context.Context, expected []*pendingWrite) (*
 		return nil, err
 	}
 	tx := &Tx{Reader: *r, updated: map[int64][]byte{}}
+	tx.uncommitted = map[TableName]tableRow{}
 	if s.dialect.forUpdate == "" { // Its wait cannot be ended, and the driver would start a goroutine to watch ctx.
 		tx.ctx = context.Background()
 	}

@@ -80,14 +80,8 @@ func (s *localSweep) vacate(ctx context.Context, path, aside string) error {
 	if stat.Ino != s.ID && s.isAfterDrop(stat.Ctim) {
 		return ErrChanged
 	}
-	if err := ctx.Err(); err != nil { // The path may be someone else's by now.
-		return err
-	}
-	if s.wasEmpty = unix.Rmdir(path) == nil; s.wasEmpty {
-		return nil
-	}
 	if !s.Late && s.age() < LocalDoubt { // The times could show nothing yet.
-		return setAside(ctx, path, aside)
+		return s.setAside(ctx, path, aside)
 	}
 	old, err := s.findOld(path, untouched)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -99,12 +93,15 @@ func (s *localSweep) vacate(ctx context.Context, path, aside string) error {
 	if before := stat.Ctim; unix.Lstat(path, &stat) == nil && stat.Ctim != before { // A writer has come during a long search.
 		return s.vacate(ctx, path, aside)
 	}
-	return setAside(ctx, path, aside)
+	return s.setAside(ctx, path, aside)
 }
 
-func setAside(ctx context.Context, path, aside string) error {
-	if err := ctx.Err(); err != nil {
+func (s *localSweep) setAside(ctx context.Context, path, aside string) error {
+	if err := ctx.Err(); err != nil { // The path may be someone else's by now.
 		return err
+	}
+	if s.wasEmpty = unix.Rmdir(path) == nil; s.wasEmpty {
+		return nil
 	}
 	return unlessMissing(os.Rename(path, aside))
 }
