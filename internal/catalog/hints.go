@@ -46,5 +46,8 @@ func hintPartition(table TableName, ref PartitionRef) store.Hint {
 }
 
 func hintNewPartitions(t *store.Table, partitions []*store.Partition) store.Hint {
-	return func(r *store.Reader) { _, _ = withoutExisting(r, t, partitions, true) }
+	return func(r *store.Reader) {
+		_, _ = withoutExisting(r, t, partitions, true)
+		store.HintNewPartitions(t, partitions[0])(r)
+	}
 }

@@ -68,8 +68,8 @@ func (d *descriptor) location(path string) string {
 
 func (r *Reader) scanDescriptors(condition query, visit func(*descriptor)) error {
 	var row descriptorRow
-	q := sqlf("SELECT id, table_id, base, ref_count, body FROM ms_descriptors WHERE "+condition.text, condition.args...)
-	return r.scan(q, func() error { visit(&descriptor{descriptorRow: row}); return nil }, &row.ID, &row.TableID, &row.Base, &row.RefCount, &row.Body)
+	q := sqlf("SELECT id, table_id, hash, base, ref_count, body FROM ms_descriptors WHERE "+condition.text, condition.args...)
+	return r.scan(q, func() error { visit(&descriptor{descriptorRow: row}); return nil }, &row.ID, &row.TableID, &row.Hash, &row.Base, &row.RefCount, &row.Body)
 }
 
 // descriptorKey is the id under which one is remembered.
@@ -109,6 +109,9 @@ func (tx *Tx) shareDescriptors(t *Table, before, after []*Partition) error {
 	for _, p := range before {
 		counts[p.descriptor.ID] = p.descriptor.RefCount
 		changes[p.descriptor.ID]--
+		if d := wanted[string(p.descriptor.Hash)]; d != nil { // Most alters keep it, which saves the search.
+			d.ID = p.descriptor.ID
+		}
 	}
 	if err := tx.findDescriptors(t, wanted, counts); err != nil {
 		return err
@@ -128,6 +131,15 @@ func (tx *Tx) shareDescriptors(t *Table, before, after []*Partition) error {
 		return err
 	}
 	return tx.releaseBases(t, before)
+}
+
+// HintNewPartitions names the query that adding partitions makes, if they are stored like the first.
+func HintNewPartitions(t *Table, first *Partition) Hint {
+	return func(r *Reader) {
+		if d, err := newDescriptor(t.GetID(), first.Base, first.Sd); err == nil {
+			_ = r.findDescriptors(t, map[string]*descriptor{string(d.Hash): d}, nil)
+		}
+	}
 }
 
 // groupDescriptors returns the distinct descriptors of partitions by hash, each with the count of its partitions.
@@ -162,15 +174,17 @@ func sameStorage(a, b *Partition) bool {
 }
 
 // findDescriptors sets the ids of those that are stored already, and notes their counts.
-func (tx *Tx) findDescriptors(t *Table, wanted map[string]*descriptor, counts map[int64]int64) error {
+func (r *Reader) findDescriptors(t *Table, wanted map[string]*descriptor, counts map[int64]int64) error {
 	var hashes [][]byte
 	for _, d := range wanted {
-		hashes = append(hashes, d.Hash)
+		if d.ID == 0 {
+			hashes = append(hashes, d.Hash)
+		}
 	}
 	var row descriptorRow
 	q := sqlf("SELECT id, hash, ref_count FROM ms_descriptors WHERE table_id = ?", t.GetID())
-	return forBatches(&tx.Reader, "hash", hashes, func(in query) error {
-		return tx.scan(q.and(in), func() error {
+	return forBatches(r, "hash", hashes, func(in query) error {
+		return r.scan(q.and(in), func() error {
 			wanted[string(row.Hash)].ID, counts[row.ID] = row.ID, row.RefCount
 			return nil
 		}, &row.ID, &row.Hash, &row.RefCount)

@@ -144,10 +144,11 @@ func (r *Reader) CommittedSince(txnID int64) ([]int64, error) {
 	return ids, err
 }
 
-// WrittenWithoutID returns the tables that an open transaction writes and has no write id in.
+// WrittenWithoutID returns the tables that an open transaction writes and has no write id in, although they give out such ids.
 func (r *Reader) WrittenWithoutID(txnID int64) (tables []ACIDTable, _ error) {
 	const text = "SELECT DISTINCT database_name, table_name FROM ms_txn_writes w WHERE txn_id = ? " +
 		"AND EXISTS (SELECT 1 FROM ms_txns WHERE id = ? AND state = ?) " +
+		"AND EXISTS (SELECT 1 FROM ms_write_counters c WHERE c.database_name = w.database_name AND c.table_name = w.table_name) " +
 		"AND NOT EXISTS (SELECT 1 FROM ms_write_ids i WHERE i.txn_id = ? AND i.database_name = w.database_name AND i.table_name = w.table_name)"
 	var table ACIDTable
 	err := r.scan(sqlf(text, txnID, txnID, string(TxnOpen), txnID), func() error { tables = append(tables, table); return nil }, &table.DatabaseName, &table.Table)

@@ -1,7 +1,9 @@
 package txn
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"metastore/internal/catalog"
@@ -15,14 +17,34 @@ func (m *Manager) Commit(ctx context.Context, req *hms.CommitTxnRequest) error {
 	if req.GetTxnType() == hms.TxnType_REPL_CREATED || req.ReplLastIdInfo != nil {
 		return noReplication()
 	}
-	if err := m.checkWriter(ctx, req.Txnid); err != nil {
+	conflict, err := m.tryCommit(ctx, req, false)
+	if errors.Is(err, errUncheckedWriter) {
+		if err = m.checkWriter(ctx, req.Txnid); err == nil {
+			conflict, err = m.tryCommit(ctx, req, true)
+		}
+	}
+	if err != nil || conflict == nil {
 		return err
 	}
-	// The conflict is a result and not an error, as the abort must be committed.
-	conflict, err := write(ctx, m, func(tx *store.Tx) (*store.TxnWrite, error) {
+	where := conflict.DatabaseName + "/" + conflict.Table
+	if conflict.PartitionName != "" {
+		where += "/" + conflict.PartitionName
+	}
+	return catalog.Aborted.Errorf("Aborting txnid:%d due to a write conflict on %s committed by txnid:%d", req.Txnid, where, conflict.TxnID)
+}
+
+// errUncheckedWriter asks for checkWriter, which looks at files and so cannot run inside a write.
+var errUncheckedWriter = errors.New("the transaction has written without a write id")
+
+// tryCommit returns a conflict as a result and not as an error, as the abort must be committed.
+func (m *Manager) tryCommit(ctx context.Context, req *hms.CommitTxnRequest, writerChecked bool) (*store.TxnWrite, error) {
+	return write(ctx, m, func(tx *store.Tx) (*store.TxnWrite, error) {
 		t, err := findTxn(tx, req.Txnid)
 		if err != nil || t.State == store.TxnCommitted {
 			return nil, err
+		}
+		if tables, err := tx.WrittenWithoutID(t.ID); err != nil || len(tables) > 0 && !writerChecked {
+			return nil, cmp.Or(err, errUncheckedWriter)
 		}
 		if err := checkOpen(tx, t); err != nil {
 			return nil, err
@@ -36,14 +58,6 @@ func (m *Manager) Commit(ctx context.Context, req *hms.CommitTxnRequest) error {
 			return nil, m.commit(ctx, tx, t, req.KeyValue)
 		}
 	}, hintCommit(req.Txnid))
-	if err != nil || conflict == nil {
-		return err
-	}
-	where := conflict.DatabaseName + "/" + conflict.Table
-	if conflict.PartitionName != "" {
-		where += "/" + conflict.PartitionName
-	}
-	return catalog.Aborted.Errorf("Aborting txnid:%d due to a write conflict on %s committed by txnid:%d", req.Txnid, where, conflict.TxnID)
 }
 
 func (m *Manager) commit(ctx context.Context, tx *store.Tx, t *store.Txn, progress *hms.CommitTxnKeyValue) error {

@@ -31,6 +31,7 @@ func hintRivals(components []*store.Lock) store.Hint {
 func hintCommit(id int64) store.Hint {
 	return func(r *store.Reader) {
 		_, _ = r.Txns(id)
+		_, _ = r.WrittenWithoutID(id)
 		_, _ = r.CommittedSince(id)
 	}
 }

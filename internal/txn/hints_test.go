@@ -27,6 +27,6 @@ func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 		f.lock(f.Manager, id, sharedWrite, hms.DataOperationType_UPDATE)
 		took(2, "lock in a transaction")
 		f.NoError(f.Commit(f.ctx, &hms.CommitTxnRequest{Txnid: id}))
-		took(4, "commit")
+		took(2, "commit")
 	})
 }
