@@ -40,7 +40,7 @@ func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 			{"list tables", 4, listTables},
 			{"list them again", 1, listTables},
 			{"alter a partition", 3, func() error { return f.AlterPartitions(f.ctx, table, []*hms.Partition{partition}, PartitionOptions{}) }},
-			{"write its statistics", 4, analyze},
+			{"write its statistics", 3, analyze},
 			{"write them again", 3, analyze},
 			{"aggregate them", 1, aggregate},
 			{"poll for events", 1, poll},
