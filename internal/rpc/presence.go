@@ -2,13 +2,15 @@ package rpc
 
 import (
 	"context"
+	"errors"
 	"net"
 	"sync/atomic"
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"metastore/internal/catalog"
-	"metastore/internal/rawsocket"
 )
 
 // lookEvery is how often a running call's connection is checked. Most calls end before the first look.
@@ -77,7 +79,13 @@ func has(conn net.Conn, event int16) (found bool) {
 		return false
 	}
 	if raw, err := socket.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { found, _ = rawsocket.Has(fd, event) })
+		_ = raw.Control(func(fd uintptr) {
+			ready, err := 0, error(unix.EINTR)
+			for errors.Is(err, unix.EINTR) {
+				ready, err = unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: event}}, 0)
+			}
+			found = ready > 0
+		})
 	}
 	return found
 }

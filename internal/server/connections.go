@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"metastore/internal/config"
-	"metastore/internal/rawsocket"
 	"metastore/internal/rpc"
 )
 
@@ -39,8 +38,6 @@ func (s *Server) connectionLimit() int {
 }
 
 func (s *Server) accept(service *rpc.Service, limit int) {
-	workers := newWorkers(&s.goroutines)
-	defer workers.close()
 	served, refused := make(chan struct{}, limit), make(chan struct{}, maxRefusals)
 	reason := fmt.Sprintf("the server has reached its limit of %d connections, which %s and its limit on open files set", limit, config.MaxConnections.Name)
 	for {
@@ -55,17 +52,17 @@ func (s *Server) accept(service *rpc.Service, limit int) {
 		}
 		select {
 		case served <- struct{}{}:
-			handle(workers, conn, served, func() { service.Serve(s.closing, rawsocket.Wrap(conn)) })
+			s.handle(conn, served, func() { service.Serve(s.closing, conn) })
 		default:
 			refused <- struct{}{}
-			handle(workers, conn, refused, func() { service.Refuse(s.closing, conn, reason) })
+			s.handle(conn, refused, func() { service.Refuse(s.closing, conn, reason) })
 		}
 	}
 }
 
 // handle runs talk in the background, and then closes the connection and frees its place.
-func handle(workers *workers, conn net.Conn, places chan struct{}, talk func()) {
-	workers.run(func() {
+func (s *Server) handle(conn net.Conn, places chan struct{}, talk func()) {
+	s.goroutines.Go(func() {
 		defer func() { <-places }()
 		defer conn.Close()
 		talk()

@@ -10,8 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"metastore/internal/rawsocket"
 )
 
 // sockets knows the connections to a database server. Closing them ends every wait for it, whatever the driver is doing.
@@ -34,7 +32,7 @@ func (s *sockets) dial(ctx context.Context, network, address string) (net.Conn, 
 	defer s.mu.Unlock()
 	isClosed := func(conn net.Conn) bool { return withDescriptor(conn, func(uintptr) {}) != nil }
 	s.open = append(slices.DeleteFunc(s.open, isClosed), conn)
-	return rawsocket.Wrap(conn), nil
+	return conn, nil
 }
 
 func (s *sockets) closeAll() {
@@ -49,8 +47,8 @@ func (s *sockets) closeAll() {
 // isQuiet reports, without waiting, that a connection is open and has received nothing, not even its end.
 func isQuiet(conn net.Conn) (quiet bool) {
 	err := withDescriptor(conn, func(fd uintptr) {
-		ready, err := rawsocket.Has(fd, unix.POLLIN)
-		quiet = err == nil && !ready
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+		quiet = err == nil && ready == 0
 	})
 	return quiet && err == nil
 }
