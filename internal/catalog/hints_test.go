@@ -11,7 +11,7 @@ import (
 func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 	eachFixture(t, func(f *fixture) {
 		if !strings.HasPrefix(f.store.String(), "postgres") {
-			return // The others take one statement at a time.
+			return // The others cannot send as much together.
 		}
 		table, one := named("t"), PartitionRef{Values: []string{"1"}}
 		var partition *hms.Partition

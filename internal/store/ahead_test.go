@@ -55,7 +55,7 @@ func TestChangesOfDifferentTablesShareTwoRoundTrips(t *testing.T) {
 		}
 		before := s.RoundTrips()
 		writeTogether(t, s, func(r *Reader) { _, _ = r.Table(names[0]); _, _ = r.Table(names[1]) }, changes...)
-		if s.dialect.hasPipelines {
+		if s.dialect == postgresDialect {
 			assert.EqualValues(t, 2, s.RoundTrips()-before)
 		}
 	})

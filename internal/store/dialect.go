@@ -20,12 +20,17 @@ type dialect struct {
 	hasArrays    bool // a list can be one argument
 	hasPipelines bool // statements can be sent without waiting for the last one's result
 	send         sender
-	beginRead    []string
-	beginWrite   string
-	forUpdate    string
-	now          string // in milliseconds
+	together     func([]statement) int // how many of the first can share a round trip
+	// refusesClearly says that the error of a statement cannot be taken for that of a commit, so the two can travel together.
+	refusesClearly bool
+	beginRead      []string
+	beginWrite     string
+	forUpdate      string
+	now            string // in milliseconds
 	// unindexedName equals the column name, but keeps the planner from scanning in the primary key's order.
 	unindexedName string
+	// narrowIndexes does the same by a hint, for a scan that the first or second key narrows.
+	narrowIndexes string
 
 	// limitWrite is an expression that sets up a write's transaction. evictStalled is a statement. Each takes stalledAfter, in milliseconds.
 	limitWrite, evictStalled string
@@ -42,7 +47,8 @@ var sqliteDialect = &dialect{
 	gorm:   func(pool *sql.DB) gorm.Dialector { return &sqlite.Dialector{Conn: pool} },
 
 	maxArguments:  400, // The driver binds them in quadratic time.
-	send:          sendInTurn,
+	send:          sendJoined,
+	together:      oneAtATime,
 	beginRead:     []string{"BEGIN"},
 	beginWrite:    "BEGIN IMMEDIATE",
 	unindexedName: "+name",
@@ -56,15 +62,17 @@ var postgresDialect = &dialect{
 	goose:  goose.DialectPostgres,
 	gorm:   func(pool *sql.DB) gorm.Dialector { return postgres.New(postgres.Config{Conn: pool}) },
 
-	maxArguments:  3072,
-	hasArrays:     true,
-	hasPipelines:  true,
-	send:          sendPipelined,
-	beginRead:     []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"},
-	beginWrite:    "BEGIN ISOLATION LEVEL READ COMMITTED", // A stricter level would take its snapshot before it waits for the lock.
-	forUpdate:     " FOR UPDATE",
-	unindexedName: "name || ''",
-	now:           "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
+	maxArguments:   3072,
+	hasArrays:      true,
+	hasPipelines:   true,
+	send:           sendPipelined,
+	together:       allTogether,
+	refusesClearly: true,
+	beginRead:      []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"},
+	beginWrite:     "BEGIN ISOLATION LEVEL READ COMMITTED", // A stricter level would take its snapshot before it waits for the lock.
+	forUpdate:      " FOR UPDATE",
+	unindexedName:  "name || ''",
+	now:            "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)",
 
 	// Behind PgBouncer, what was set for the session does not reach the transaction.
 	limitWrite: "set_config('idle_in_transaction_session_timeout', '%[1]d', true) || set_config('lock_timeout', '%[1]d', true) || " +
@@ -88,7 +96,10 @@ var mysqlDialect = &dialect{
 	},
 
 	maxArguments:  3072,
-	send:          sendInTurn,
+	send:          sendJoined,
+	together:      smallOnesTogether,
+	hasPipelines:  true,
+	narrowIndexes: " FORCE INDEX (ms_partitions_key0, ms_partitions_key1)",
 	beginRead:     []string{"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY"},
 	beginWrite:    "START TRANSACTION",
 	forUpdate:     " FOR UPDATE",

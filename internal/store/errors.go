@@ -100,6 +100,12 @@ func isRefusal(err error) bool {
 	return ok && cause.SeverityUnlocalized == "ERROR" && !strings.HasPrefix(cause.Code, "08") && cause.Code != completionUnknown
 }
 
+// isRejection reports a failure of a statement, rather than of the connection.
+func isRejection(err error) bool {
+	_, byMySQL := errors.AsType[*gomysql.MySQLError](err)
+	return byMySQL || isRefusal(err) || errors.Is(err, ErrTooLarge)
+}
+
 // isUndone reports an error of a commit that proves that it was not made.
 func isUndone(err error) bool {
 	return isRefusal(err) || isTransient(err) || errors.Is(err, ErrTooLarge) || codes{sqlite: []int{sqliteFull, sqliteWriteFailed}}.match(err)

@@ -81,7 +81,7 @@ func (r *Reader) scanPartitions(t *Table, selection PartitionQuery, withBody boo
 		list += ", descriptor_id, subpath, location, owned, body"
 		columns = append(columns, &row.DescriptorID, &row.Subpath, &row.Location, &row.Owned, (*sql.RawBytes)(&row.Body))
 	}
-	q, order, possible := r.narrow(sqlf("SELECT "+list+" FROM ms_partitions WHERE table_id = ?", t.GetID()), t, selection)
+	q, order, possible := r.narrow(list, t, selection)
 	if !possible {
 		return nil
 	}
@@ -115,9 +115,9 @@ func (r *Reader) scanPartitions(t *Table, selection PartitionQuery, withBody boo
 	return unlessEnough(err)
 }
 
-// narrow adds what SQL can do for a selection. The filter still decides on each row.
-func (r *Reader) narrow(q query, t *Table, selection PartitionQuery) (_, order query, possible bool) {
-	order = sqlf("ORDER BY name")
+// narrow returns the query for some columns, with what SQL can do for a selection. The filter still decides on each row.
+func (r *Reader) narrow(list string, t *Table, selection PartitionQuery) (q, order query, possible bool) {
+	condition, indexes, order := sqlf("WHERE table_id = ?", t.GetID()), "", sqlf("ORDER BY name")
 	if selection.Filter == nil && selection.Limit != nil {
 		order = order.then("LIMIT ?", *selection.Limit)
 	}
@@ -126,11 +126,15 @@ func (r *Reader) narrow(q query, t *Table, selection PartitionQuery) (_, order q
 		if len(ranges) == 0 {
 			return q, order, false
 		}
-		if narrowed {
-			q, order = q.and(within[[]byte]("key"+strconv.Itoa(position), ranges)), sqlf("ORDER BY "+r.dialect.unindexedName)
+		if !narrowed {
+			continue
+		}
+		condition, order = condition.and(within[[]byte]("key"+strconv.Itoa(position), ranges)), sqlf("ORDER BY "+r.dialect.unindexedName)
+		if position <= 1 && selection.Names == nil {
+			indexes = r.dialect.narrowIndexes
 		}
 	}
-	return q, order, selection.Limit == nil || *selection.Limit > 0
+	return sqlf("SELECT " + list + " FROM ms_partitions" + indexes).join(condition), order, selection.Limit == nil || *selection.Limit > 0
 }
 
 // allNames is the key under which those of a table are remembered.

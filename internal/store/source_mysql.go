@@ -51,6 +51,7 @@ func mysqlConfig(u *databaseURL) *mysql.Config {
 	config.ReadTimeout = u.options.takeDuration("socketTimeout", time.Millisecond)
 	config.WriteTimeout = config.ReadTimeout
 	config.InterpolateParams = true // One round trip for a statement instead of three.
+	config.MultiStatements = true   // And one for several.
 	config.ClientFoundRows = true   // Count the rows that an update matches, as the others do.
 	config.MaxAllowedPacket = 0     // Ask the server.
 	config.Params = map[string]string{"wait_timeout": fmt.Sprint(stalledAfter.Seconds()), "autocommit": "1"}

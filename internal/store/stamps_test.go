@@ -230,12 +230,15 @@ func TestACommitBetweenAQueryAndItsCheckLeavesNothingStale(t *testing.T) {
 		written, queried, committed := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 		var first sync.Once
 		s.send = func(ctx context.Context, conn *sql.Conn, statements []statement) error {
-			if len(statements) != 2 || !strings.Contains(statements[0].text, "LIMIT") { // Only the read below is a query with a limit, and a check.
+			check := len(statements) - 1
+			if !strings.Contains(statements[check].text, "MAX(made)") {
 				return s.dialect.send(ctx, conn, statements)
 			}
-			err := s.dialect.send(ctx, conn, statements[:1])
+			if check > 0 {
+				require.NoError(t, s.dialect.send(ctx, conn, statements[:check]))
+			}
 			first.Do(func() { close(queried); require.NoError(t, <-committed) })
-			return errors.Join(err, s.dialect.send(ctx, conn, statements[1:]))
+			return s.dialect.send(ctx, conn, statements[check:])
 		}
 		go func() {
 			committed <- changeTable(s, t, name, func(tx *Tx, table *Table) error {

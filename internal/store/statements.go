@@ -3,12 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"strconv"
+	"math"
+	"reflect"
+	"slices"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/jackc/pgx/v5/stdlib"
 )
 
 // statement is a query, and what becomes of its result.
@@ -20,16 +18,49 @@ type statement struct {
 	changed *int64 // if set, it gets the count of rows
 }
 
-// sender runs statements in order. After an error of the database, none of the later ones has run.
+func (s statement) hasRows() bool { return s.visit != nil }
+
+// sender makes one round trip. After an error of the database, none of the later statements has run.
 type sender func(ctx context.Context, conn *sql.Conn, statements []statement) error
 
-func (s *ObjectStore) sendOn(ctx context.Context, conn *sql.Conn, statements []statement) error {
-	if s.dialect.hasPipelines {
+// sendOn runs statements in order, in as few round trips as the database allows.
+func (s *ObjectStore) sendOn(ctx context.Context, conn *sql.Conn, statements []statement) (err error) {
+	for len(statements) > 0 && err == nil {
+		count := s.dialect.together(statements)
 		s.trips.Add(1)
-	} else {
-		s.trips.Add(int64(len(statements)))
+		err, statements = s.send(ctx, conn, statements[:count]), statements[count:]
 	}
-	return s.send(ctx, conn, statements)
+	return err
+}
+
+func allTogether(statements []statement) int { return len(statements) }
+func oneAtATime([]statement) int             { return 1 }
+
+// smallOnesTogether stays far below any limit on MySQL's packets. Its driver counts the rows of the last statement only.
+func smallOnesTogether(statements []statement) int {
+	const limit = 32 << 10
+	size := 0
+	for i, s := range statements {
+		if size += s.size(); size > limit || s.changed != nil {
+			return max(i, 1)
+		}
+	}
+	return len(statements)
+}
+
+func (q query) size() int {
+	size := len(q.text)
+	for _, arg := range q.args {
+		switch value := reflect.Indirect(reflect.ValueOf(arg)); value.Kind() {
+		case reflect.String, reflect.Slice:
+			size += value.Len()
+		case reflect.Struct: // It is yet to be encoded.
+			return math.MaxInt32
+		default:
+			size += len("-9223372036854775808")
+		}
+	}
+	return size
 }
 
 // rows is what the results of pgx and of database/sql have in common.
@@ -48,102 +79,38 @@ func (s statement) read(result rows, columns []any) error {
 	return result.Err()
 }
 
-// sendInTurn waits for each result before it sends the next statement.
-func sendInTurn(ctx context.Context, conn *sql.Conn, statements []statement) (err error) {
-	for i := 0; i < len(statements) && err == nil; i++ {
-		if s := statements[i]; s.visit == nil {
-			err = s.execOn(ctx, conn)
-		} else {
-			err = s.queryOn(ctx, conn)
-		}
+// sendJoined is the sender for database/sql. It makes one text of the statements.
+func sendJoined(ctx context.Context, conn *sql.Conn, statements []statement) error {
+	texts := make([]string, len(statements))
+	var args []any
+	for i, s := range statements {
+		texts[i], args = s.text, append(args, s.args...)
+	}
+	text := strings.Join(texts, "; ")
+	if slices.ContainsFunc(statements, statement.hasRows) {
+		return queryJoined(ctx, conn, text, args, statements)
+	}
+	result, err := conn.ExecContext(ctx, text, args...)
+	if changed := statements[0].changed; err == nil && changed != nil {
+		*changed, err = result.RowsAffected()
 	}
 	return err
 }
 
-func (s statement) execOn(ctx context.Context, conn *sql.Conn) error {
-	result, err := conn.ExecContext(ctx, s.text, s.args...)
-	if err == nil && s.changed != nil {
-		*s.changed, err = result.RowsAffected()
-	}
-	return err
-}
-
-func (s statement) queryOn(ctx context.Context, conn *sql.Conn) error {
-	result, err := conn.QueryContext(ctx, s.text, s.args...)
+func queryJoined(ctx context.Context, conn *sql.Conn, text string, args []any, statements []statement) error {
+	result, err := conn.QueryContext(ctx, text, args...)
 	if err != nil {
 		return err
 	}
 	defer result.Close()
-	return s.read(result, s.columns)
-}
-
-// sendPipelined makes one round trip to PostgreSQL.
-func sendPipelined(ctx context.Context, conn *sql.Conn, statements []statement) error {
-	batch := &pgx.Batch{}
 	for _, s := range statements {
-		batch.Queue(withNumbers(s.text), s.args...)
-	}
-	return conn.Raw(func(raw any) error {
-		results := raw.(*stdlib.Conn).Conn().SendBatch(ctx, batch)
-		for _, s := range statements {
-			if err := s.receive(results); err != nil {
-				_ = results.Close() // It repeats the error.
-				return err
-			}
+		if !s.hasRows() {
+			continue
 		}
-		return results.Close()
-	})
-}
-
-func (s statement) receive(results pgx.BatchResults) error {
-	if s.visit == nil {
-		tag, err := results.Exec()
-		if s.changed != nil {
-			*s.changed = tag.RowsAffected()
+		if err := s.read(result, s.columns); err != nil {
+			return err
 		}
-		if s.text == commit && tag.String() == rollback {
-			return pgx.ErrTxCommitRollback
-		}
-		return err
+		result.NextResultSet() // It passes over the statements without rows, up to one that has failed.
 	}
-	result, err := results.Query()
-	if err != nil {
-		return err
-	}
-	err = s.read(result, borrowing(s.columns))
-	if result.Close(); err == nil {
-		return result.Err()
-	}
-	return err
-}
-
-// borrowing gives pgx its own type for bytes that need not be copied.
-func borrowing(columns []any) []any {
-	adapted := make([]any, len(columns))
-	for i, column := range columns {
-		if adapted[i] = column; isRaw(column) {
-			adapted[i] = (*pgtype.DriverBytes)(column.(*sql.RawBytes))
-		}
-	}
-	return adapted
-}
-
-func isRaw(column any) bool {
-	_, raw := column.(*sql.RawBytes)
-	return raw
-}
-
-// withNumbers returns a statement with $1, $2 and so on for its arguments.
-func withNumbers(text string) string {
-	var out strings.Builder
-	out.Grow(len(text) + 3*strings.Count(text, "?"))
-	for n := 1; ; n++ {
-		before, after, found := strings.Cut(text, "?")
-		if out.WriteString(before); !found {
-			return out.String()
-		}
-		out.WriteByte('$')
-		out.WriteString(strconv.Itoa(n))
-		text = after
-	}
+	return result.Err()
 }

@@ -88,7 +88,7 @@ func TestAFailingChangeLeavesNoTraceAndSparesItsGroup(t *testing.T) {
 }
 
 // Each write names itself after what it reads, so two that overlapped would collide.
-// On PostgreSQL the statement is sent later, with those of the next change or with the commit.
+// On a database server the statement is sent later, with those of the next change or with the commit.
 func TestAStatementThatTheDatabaseRefusesFailsOnlyItsOwnChange(t *testing.T) {
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
 		duplicate := func(tx *Tx) error { return tx.exec(sqlf("INSERT INTO ms_state VALUES (1, '', 0, 0, 0)")) }
@@ -147,5 +147,19 @@ func TestAServerThatStallsInAWriteLosesItsTurn(t *testing.T) {
 		names, err := other.Latest(t.Context()).CatalogNames()
 		require.NoError(t, err)
 		assert.Equal(t, []string{"other"}, names)
+	})
+}
+
+func TestAFailureAmongTheStatementsOfARoundTripIsReported(t *testing.T) {
+	eachStore(t, func(t *testing.T, s *ObjectStore) {
+		read := func(text string) statement {
+			return statement{query: sqlf(text), columns: []any{new(int)}, visit: func() bool { return true }}
+		}
+		good, bad, write := read("SELECT id FROM ms_state"), read("SELECT nothing FROM ms_state"), statement{query: sqlf("UPDATE ms_state SET id = 1")}
+		badWrite := statement{query: sqlf("UPDATE ms_state SET nothing = 1")}
+		require.NoError(t, s.Latest(t.Context()).send([]statement{write, good, write, good, write}))
+		for i, statements := range [][]statement{{bad, good}, {good, bad}, {good, bad, good}, {write, badWrite}, {badWrite, good}, {good, write, badWrite}, {good, badWrite, good}} {
+			assert.ErrorContains(t, s.Latest(t.Context()).send(statements), "nothing", i)
+		}
 	})
 }

@@ -123,10 +123,13 @@ func (tx *Tx) attempt(group []*pendingWrite) (culprit int, err error) {
 			writer = i
 		}
 	}
-	if err = tx.saveState(before); err == nil {
-		err = tx.commit()
+	if err = tx.saveState(before); err == nil && !tx.dialect.refusesClearly {
+		err = tx.flush()
 	}
-	if isRefusal(err) { // Statements went with the commit.
+	if err != nil {
+		return writer, err
+	}
+	if err = tx.commit(); isRefusal(err) { // Statements went with the commit.
 		return writer, err
 	}
 	return -1, err

@@ -19,7 +19,7 @@ func (s *ObjectStore) begin(ctx context.Context, expected []*pendingWrite) (*Tx,
 		case isTransient(err) && attempt < maxAttempts:
 			pauseAfter(attempt)
 			attempt++
-		case isRefusal(err) && expected != nil: // One write's query must not fail the others.
+		case isRejection(err) && expected != nil: // One write's query must not fail the others.
 			expected = nil
 		default:
 			return tx, err

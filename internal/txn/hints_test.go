@@ -11,7 +11,7 @@ import (
 func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 	each(t, func(f *fixture) {
 		if !strings.HasPrefix(f.store.String(), "postgres") {
-			return // The others take one statement at a time.
+			return // The others cannot send as much together.
 		}
 		last := f.store.RoundTrips()
 		took := func(trips int64, what string) {
