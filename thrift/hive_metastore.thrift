@@ -2033,15 +2033,6 @@ service Calls {
     throws (1: MetaException meta, 2: NoSuchObjectException missing)
   i32 get_num_partitions_by_filter(1: string db_name, 2: string tbl_name, 3: string filter)
     throws (1: MetaException meta, 2: NoSuchObjectException missing)
-  list<string> get_partition_names(1: string db_name, 2: string tbl_name, 3: i16 max_parts = -1)
-    throws (1: NoSuchObjectException missing, 2: MetaException meta)
-  list<string> fetch_partition_names_req(1: PartitionsRequest partitionReq)
-    throws (1: NoSuchObjectException missing, 2: MetaException meta)
-  list<string> get_partition_names_ps(1: string db_name, 2: string tbl_name, 3: list<string> part_vals,
-      4: i16 max_parts = -1)
-    throws (1: MetaException meta, 2: NoSuchObjectException missing)
-  GetPartitionNamesPsResponse get_partition_names_ps_req(1: GetPartitionNamesPsRequest req)
-    throws (1: MetaException meta, 2: NoSuchObjectException missing)
   list<string> partition_name_to_vals(1: string part_name)
     throws (1: MetaException meta)
   map<string, string> partition_name_to_spec(1: string part_name)
@@ -2394,6 +2385,15 @@ service ThriftHiveMetastore extends Calls {
   GetPartitionsByNamesResult get_partitions_by_names_req(1: GetPartitionsByNamesRequest req)
     throws (1: MetaException meta, 2: NoSuchObjectException missing, 3: InvalidObjectException badObject)
   PartitionsByExprResult get_partitions_by_expr(1: PartitionsByExprRequest req)
+    throws (1: MetaException meta, 2: NoSuchObjectException missing)
+  list<string> get_partition_names(1: string db_name, 2: string tbl_name, 3: i16 max_parts = -1)
+    throws (1: NoSuchObjectException missing, 2: MetaException meta)
+  list<string> fetch_partition_names_req(1: PartitionsRequest partitionReq)
+    throws (1: NoSuchObjectException missing, 2: MetaException meta)
+  list<string> get_partition_names_ps(1: string db_name, 2: string tbl_name, 3: list<string> part_vals,
+      4: i16 max_parts = -1)
+    throws (1: MetaException meta, 2: NoSuchObjectException missing)
+  GetPartitionNamesPsResponse get_partition_names_ps_req(1: GetPartitionNamesPsRequest req)
     throws (1: MetaException meta, 2: NoSuchObjectException missing)
 
   // ---- Column statistics ----

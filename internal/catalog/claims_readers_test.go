@@ -167,7 +167,7 @@ func TestNoListShowsALocalTableOrPartitionGoneBeforeItsFiles(t *testing.T) {
 		f.create("t", "")
 		f.crash(false, func() error { return f.drop("t") })
 		for range 2 { // The second time, the lists are remembered.
-			f.waits(func() error { _, err := f.PartitionNames(f.ctx, named("p"), Selection{}); return err })
+			f.waits(func() error { _, err := f.NameList(f.ctx, named("p"), Selection{}); return err })
 			f.waits(func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err })
 		}
 	})

@@ -16,7 +16,7 @@ func TestCommonCallsMakeFewRoundTrips(t *testing.T) {
 		table, one := named("t"), PartitionRef{Values: []string{"1"}}
 		var partition *hms.Partition
 		getPartition := func() (err error) { partition, err = f.GetPartition(f.ctx, table, one); return err }
-		listPartitions := func() error { _, err := f.PartitionNames(f.ctx, table, Selection{}); return err }
+		listPartitions := func() error { _, err := f.NameList(f.ctx, table, Selection{}); return err }
 		listTables := func() error { _, err := f.TableNames(f.ctx, testDB, TableSelection{}); return err }
 		scope := StatisticsScope{Table: table, Partitions: []string{"p=1", "p=2"}, Columns: []string{"id"}}
 		analyze := func() error {

@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -127,7 +128,7 @@ func readSelected[T any](ctx context.Context, c *Catalog, name TableName, select
 	if err = cmp.Or(ctx.Err(), c.awaitLists(ctx, lists...)); err == nil { // Once ctx has ended, the filter passes over the rest.
 		return result, nil
 	}
-	if list, ok := any(result).(*store.PartitionList); ok {
+	if list, ok := any(result).(io.Closer); ok {
 		_ = list.Close()
 	}
 	var none T
@@ -148,6 +149,11 @@ func (c *Catalog) GetPartition(ctx context.Context, name TableName, ref Partitio
 // PartitionNames returns the selected names in order.
 func (c *Catalog) PartitionNames(ctx context.Context, name TableName, selection Selection) ([]string, error) {
 	return readSelected(ctx, c, name, selection, (*store.Reader).PartitionNames)
+}
+
+// NameList is PartitionNames in bounded memory. The caller closes the list.
+func (c *Catalog) NameList(ctx context.Context, name TableName, selection Selection) (*store.NameList, error) {
+	return readSelected(ctx, c, name, selection, (*store.Reader).NameList)
 }
 
 // CountPartitions returns the number of selected partitions.

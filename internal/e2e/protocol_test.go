@@ -51,7 +51,7 @@ func TestANullPatternOrLimitLeavesNothingOut(t *testing.T) {
 		tables, err := wire.Decode[hms.CallsGetTablesResult](e.rawCall("get_tables", db).Body)
 		e.NoError(err)
 		e.Equal([]string{"t"}, tables.Success)
-		names, err := wire.Decode[hms.CallsGetPartitionNamesResult](e.rawCall("get_partition_names", wire.AppendStringField(db, 2, "t")).Body)
+		names, err := wire.Decode[hms.ThriftHiveMetastoreGetPartitionNamesResult](e.rawCall("get_partition_names", wire.AppendStringField(db, 2, "t")).Body)
 		e.NoError(err)
 		e.Equal([]string{"p=1"}, names.Success)
 	})

@@ -31,6 +31,11 @@ func (h *Handler) encodedMethods() map[string]method {
 		"get_partitions_by_names":         encoded(hms.NewThriftHiveMetastoreGetPartitionsByNamesArgs, h.getPartitionsByNames),
 		"get_partitions_by_names_req":     encoded(hms.NewThriftHiveMetastoreGetPartitionsByNamesReqArgs, h.getPartitionsByNamesReq),
 
+		"get_partition_names":        encoded(hms.NewThriftHiveMetastoreGetPartitionNamesArgs, h.getPartitionNames),
+		"fetch_partition_names_req":  encoded(hms.NewThriftHiveMetastoreFetchPartitionNamesReqArgs, h.fetchPartitionNamesReq),
+		"get_partition_names_ps":     encoded(hms.NewThriftHiveMetastoreGetPartitionNamesPsArgs, h.getPartitionNamesPs),
+		"get_partition_names_ps_req": encoded(hms.NewThriftHiveMetastoreGetPartitionNamesPsReqArgs, h.getPartitionNamesPsReq),
+
 		"get_table_statistics_req":      encoded(hms.NewThriftHiveMetastoreGetTableStatisticsReqArgs, h.getTableStatisticsReq),
 		"get_partitions_statistics_req": encoded(hms.NewThriftHiveMetastoreGetPartitionsStatisticsReqArgs, h.getPartitionsStatisticsReq),
 		"get_next_notification":         encoded(hms.NewThriftHiveMetastoreGetNextNotificationArgs, h.getNextNotification),

@@ -2,33 +2,46 @@ package rpc
 
 import (
 	"context"
+	"errors"
+	"io"
+
+	"github.com/apache/thrift/lib/go/thrift"
 
 	"metastore/internal/catalog"
 	"metastore/internal/partname"
+	"metastore/internal/wire"
 	"metastore/thrift/hms"
 )
 
-func (h *Handler) GetPartitionNames(ctx context.Context, db, table string, limit int16) ([]string, error) {
-	return h.core.PartitionNames(ctx, tableName("", db, table), firstOfAll(limit))
+func (h *Handler) partitionNames(ctx context.Context, name catalog.TableName, selection catalog.Selection) (value, error) {
+	list, err := h.core.NameList(ctx, name, selection)
+	return func(w io.Writer, id int16) error {
+		return errors.Join(write(w, wire.AppendListField(nil, id, thrift.STRING, list.Len())), list.Encode(w), list.Close())
+	}, err
 }
 
-func (h *Handler) FetchPartitionNamesReq(ctx context.Context, req *hms.PartitionsRequest) ([]string, error) {
+func (h *Handler) getPartitionNames(ctx context.Context, args *hms.ThriftHiveMetastoreGetPartitionNamesArgs) (value, error) {
+	return h.partitionNames(ctx, tableName("", args.DbName, args.TblName), firstOfAll(args.MaxParts))
+}
+
+func (h *Handler) fetchPartitionNamesReq(ctx context.Context, args *hms.ThriftHiveMetastoreFetchPartitionNamesReqArgs) (value, error) {
+	req := args.PartitionReq
 	if req == nil {
 		return nil, noRequest()
 	}
-	return h.core.PartitionNames(ctx, tableName(req.GetCatName(), req.DbName, req.TblName), firstOfAll(req.MaxParts))
+	return h.partitionNames(ctx, tableName(req.GetCatName(), req.DbName, req.TblName), firstOfAll(req.MaxParts))
 }
 
-func (h *Handler) GetPartitionNamesPs(ctx context.Context, db, table string, values []string, limit int16) ([]string, error) {
-	return h.core.PartitionNames(ctx, tableName("", db, table), firstBySpec(values, limit))
+func (h *Handler) getPartitionNamesPs(ctx context.Context, args *hms.ThriftHiveMetastoreGetPartitionNamesPsArgs) (value, error) {
+	return h.partitionNames(ctx, tableName("", args.DbName, args.TblName), firstBySpec(args.PartVals, args.MaxParts))
 }
 
-func (h *Handler) GetPartitionNamesPsReq(ctx context.Context, req *hms.GetPartitionNamesPsRequest) (*hms.GetPartitionNamesPsResponse, error) {
+func (h *Handler) getPartitionNamesPsReq(ctx context.Context, args *hms.ThriftHiveMetastoreGetPartitionNamesPsReqArgs) (value, error) {
+	req := args.Req
 	if req == nil {
 		return nil, noRequest()
 	}
-	names, err := h.core.PartitionNames(ctx, tableName(req.GetCatName(), req.DbName, req.TblName), firstBySpec(req.PartValues, req.MaxParts))
-	return &hms.GetPartitionNamesPsResponse{Names: names}, err
+	return response(h.partitionNames(ctx, tableName(req.GetCatName(), req.DbName, req.TblName), firstBySpec(req.PartValues, req.MaxParts)))
 }
 
 func (h *Handler) GetPartitionNamesReq(ctx context.Context, req *hms.PartitionsByExprRequest) ([]string, error) {

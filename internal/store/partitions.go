@@ -137,24 +137,10 @@ func (r *Reader) narrow(list string, t *Table, selection PartitionQuery) (q, ord
 	return sqlf("SELECT " + list + " FROM ms_partitions" + indexes).join(condition), order, selection.Limit == nil || *selection.Limit > 0
 }
 
-// allNames is the key under which those of a table are remembered.
-type allNames struct{}
-
 // PartitionNames returns the names of the selected partitions, in order.
 func (r *Reader) PartitionNames(t *Table, selection PartitionQuery) ([]string, error) {
-	load := func() (names []string, size int, _ error) {
-		names = []string{}
-		err := r.scanPartitions(t, selection, false, func(row *partitionRow) error {
-			names, size = append(names, row.Name), size+len(row.Name)+stringOverhead
-			return nil
-		})
-		return names, size, err
-	}
-	if selection.isAll() {
-		names, err := Remember(r, t, allNames{}, load)
-		return slices.Clone(names), err
-	}
-	names, _, err := load()
+	names := []string{}
+	err := r.scanPartitions(t, selection, false, func(row *partitionRow) error { names = append(names, row.Name); return nil })
 	return names, err
 }
 

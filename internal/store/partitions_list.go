@@ -30,10 +30,7 @@ type PartitionList struct {
 
 // PartitionList returns the selected partitions, ordered by name. The caller closes the list.
 func (r *Reader) PartitionList(t *Table, selection PartitionQuery) (*PartitionList, error) {
-	if !selection.isAll() {
-		return r.readList(t, selection)
-	}
-	return Remember(r, t, allPartitions{}, func() (*PartitionList, int, error) {
+	return rememberWhole(r, t, selection, allPartitions{}, func() (*PartitionList, int, error) {
 		list, err := r.readList(t, selection)
 		if err != nil {
 			return nil, 0, err
@@ -45,13 +42,18 @@ func (r *Reader) PartitionList(t *Table, selection PartitionQuery) (*PartitionLi
 // allPartitions is the key under which the list of a whole table is remembered.
 type allPartitions struct{}
 
-// size keeps a list with a file out of the cache, as its first user closes that.
-func (l *PartitionList) size() int {
-	if l.rows.file != nil {
-		return neverKept
+// rememberWhole is Remember if all partitions are selected. Other selections seldom come again.
+func rememberWhole[T any](r *Reader, t *Table, selection PartitionQuery, key any, load func() (T, int, error)) (T, error) {
+	if selection.isAll() {
+		return Remember(r, t, key, load)
 	}
+	value, _, err := load()
+	return value, err
+}
+
+func (l *PartitionList) size() int {
 	const descriptorOverhead = 192
-	size := cap(l.rows.memory)
+	size := l.rows.size()
 	for _, d := range l.descriptors {
 		size += d.size() + descriptorOverhead
 	}

@@ -15,7 +15,7 @@ import (
 // spoolMemory is how much a spool holds before it moves to a temporary file.
 var spoolMemory = 4 << 20
 
-// spool is a sequence of partition rows that is written once and then read.
+// spool is a sequence of partition rows, or of texts, that is written once and then read.
 type spool struct {
 	count  int
 	memory []byte
@@ -31,6 +31,17 @@ func (s *spool) add(descriptorID int64, path string, body []byte) error {
 	s.memory = binary.BigEndian.AppendUint32(s.memory, uint32(len(path)))
 	s.memory = binary.BigEndian.AppendUint32(s.memory, uint32(len(body)))
 	s.memory = append(append(s.memory, path...), body...)
+	return s.spillIfFull()
+}
+
+// addText adds a string in Thrift's encoding.
+func (s *spool) addText(text string) error {
+	s.count++
+	s.memory = append(binary.BigEndian.AppendUint32(s.memory, uint32(len(text))), text...)
+	return s.spillIfFull()
+}
+
+func (s *spool) spillIfFull() error {
 	if len(s.memory) < spoolMemory {
 		return nil
 	}
@@ -55,12 +66,25 @@ func (s *spool) spill() (err error) {
 	return err
 }
 
+func (s *spool) reader() io.Reader {
+	rest := bytes.NewReader(s.memory)
+	if s.file == nil {
+		return rest
+	}
+	return bufio.NewReaderSize(io.MultiReader(io.NewSectionReader(s.file, 0, math.MaxInt64), rest), 64<<10)
+}
+
+// size keeps a spool with a file out of the cache, as its first user closes that.
+func (s *spool) size() int {
+	if s.file != nil {
+		return neverKept
+	}
+	return cap(s.memory)
+}
+
 // each visits the rows in order. The body is valid until visit returns.
 func (s *spool) each(visit func(descriptorID int64, path string, body []byte) error) error {
-	var source io.Reader = bytes.NewReader(s.memory)
-	if s.file != nil {
-		source = bufio.NewReaderSize(io.MultiReader(io.NewSectionReader(s.file, 0, math.MaxInt64), source), 64<<10)
-	}
+	source := s.reader()
 	header, record := make([]byte, recordHeader), []byte{}
 	for range s.count {
 		_, headerErr := io.ReadFull(source, header)

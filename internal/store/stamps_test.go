@@ -47,8 +47,12 @@ func look(r *Reader, t *Table) (v view, _ error) {
 	if err != nil {
 		return v, err
 	}
+	names, err := r.NameList(t, PartitionQuery{})
+	if err != nil {
+		return v, err
+	}
 	var encoded bytes.Buffer
-	if err := errors.Join(list.Encode(&encoded), list.Close()); err != nil {
+	if err := errors.Join(list.Encode(&encoded), list.Close(), names.Encode(&encoded), names.Close()); err != nil {
 		return v, err
 	}
 	v.All = encoded.String()
@@ -189,7 +193,10 @@ func TestAListThatHasSpilledToAFileIsNotShared(t *testing.T) {
 	spoolMemory = 100
 	eachStore(t, func(t *testing.T, s *ObjectStore) {
 		name := numbered(t, s, "t", 20).Name()
-		assert.Equal(t, remembered(t, s, name), remembered(t, s, name))
+		first := remembered(t, s, name)
+		assert.Equal(t, first, remembered(t, s, name))
+		assert.Contains(t, first.All, "\x00\x00\x00\x03p=0\x00\x00\x00\x03p=1\x00\x00\x00\x04p=10")
+		assert.True(t, strings.HasSuffix(first.All, "p=8\x00\x00\x00\x03p=9"))
 	})
 }
 
