@@ -36,8 +36,11 @@ func (m *Manager) Lock(ctx context.Context, req *hms.LockRequest) (*hms.LockResp
 		if err := addWrites(tx, req.GetTxnid(), declaredWrites(req, components)); err != nil {
 			return nil, err
 		}
-		if err = tx.AddLock(components); err == nil && req.GetTxnid() != 0 {
+		if req.GetTxnid() != 0 {
 			err = tx.RenewTxns(m.expiry(tx), req.GetTxnid())
+		}
+		if err == nil {
+			err = tx.AddLock(components)
 		}
 		return &hms.LockResponse{Lockid: components[0].ID, State: stateOf(components[0])}, err
 	}, hintRivals(components), hintTxn(req.GetTxnid()))
