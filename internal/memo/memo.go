@@ -51,14 +51,11 @@ func Get[T any](c *Cache, key any, stamp int64) (none T, _ bool) {
 	return none, false
 }
 
-// Fits reports whether a value of so many bytes would be kept.
-func (c *Cache) Fits(size int) bool { return size+overhead <= c.limit/4 }
-
 // Put replaces the value under a key. size is the bytes that the key and the value refer to.
 func (c *Cache) Put(key any, stamp int64, value any, size int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.entries.Remove(key); !c.Fits(size) {
+	if c.entries.Remove(key); size+overhead > c.limit/4 {
 		return
 	}
 	c.entries.Add(key, entry{stamp, value, size + overhead})

@@ -8,7 +8,7 @@ import (
 )
 
 // A small write takes as long as its round trips, and all other writers wait for it. So the queries that it is going
-// to make are sent beforehand, together. Each answer is kept until the same query is made, or a write outdates it.
+// to make are sent beforehand, together. Each answer serves its query until a write outdates it.
 
 // Hint calls the methods that are about to be called. They find nothing.
 // A wrong or missing hint costs only time.

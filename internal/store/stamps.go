@@ -21,9 +21,6 @@ const cacheSize = 32 << 20
 // neverKept is a size that no cache takes.
 const neverKept = math.MaxInt32
 
-// stringOverhead is roughly the bytes that a string takes beside its text.
-const stringOverhead = 24
-
 // errWrongGuess ends a read that must be made again, in a snapshot.
 var errWrongGuess = errors.New("the stamp has changed")
 
@@ -151,13 +148,12 @@ type check struct {
 	of             subject
 	guess          int64
 	stamp, quietMs int64
-	made           bool
 }
 
 func (c *check) statement(d *dialect) statement {
 	table, condition := c.of.row()
 	q := sqlf("SELECT stamp, " + d.now + " - (SELECT COALESCE(MAX(made), 0) FROM ms_claims) FROM " + table).join(condition)
-	c.stamp, c.made = unread, true
+	c.stamp = unread
 	return statement{query: q, columns: []any{&c.stamp, &c.quietMs}, visit: func() bool { return true }}
 }
 
@@ -171,7 +167,7 @@ func (s *ObjectStore) guessing(ctx context.Context, of subject, stamp int64, rea
 
 // confirm checks a guess that no query has checked.
 func (r *Reader) confirm() error {
-	if r.check != nil && !r.check.made && r.failed == nil {
+	if r.check != nil && !r.used && r.failed == nil {
 		return r.flush()
 	}
 	return r.failed

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,18 +54,13 @@ func (s statement) receive(results pgx.BatchResults) error {
 
 // borrowing gives pgx its own type for bytes that need not be copied.
 func borrowing(columns []any) []any {
-	adapted := make([]any, len(columns))
+	adapted := slices.Clone(columns)
 	for i, column := range columns {
-		if adapted[i] = column; isRaw(column) {
-			adapted[i] = (*pgtype.DriverBytes)(column.(*sql.RawBytes))
+		if raw, borrowed := column.(*sql.RawBytes); borrowed {
+			adapted[i] = (*pgtype.DriverBytes)(raw)
 		}
 	}
 	return adapted
-}
-
-func isRaw(column any) bool {
-	_, raw := column.(*sql.RawBytes)
-	return raw
 }
 
 // withNumbers returns a statement with $1, $2 and so on for its arguments.

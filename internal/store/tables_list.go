@@ -51,6 +51,9 @@ func (r *Reader) scanTables(selection TableQuery, withBody bool, visit func(row 
 	return forBatches(r, "name", storable(selection.Names), func(in query) error { return run(q.and(in)) })
 }
 
+// stringOverhead is roughly the bytes that a string takes beside its text.
+const stringOverhead = 24
+
 // listedTable is an entry in the list of a database.
 type listedTable struct{ name, kind string }
 
